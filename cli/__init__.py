@@ -1,0 +1,1 @@
+"""The `priortrack` command. Each one imports what it needs when it runs, to start quickly."""

@@ -1,0 +1,1 @@
+"""Class maps and experiments, as TOML files."""
