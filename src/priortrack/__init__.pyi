@@ -1,0 +1,13 @@
+from .coding import ElasticNetCoder as ElasticNetCoder
+from .dictionary import learn_dictionary as learn_dictionary
+from .errors import InputError as InputError
+from .metrics import Scores as Scores
+from .metrics import score_boxes as score_boxes
+from .otb import read_dataset as read_dataset
+from .prior import Prior as Prior
+from .prior import load_prior as load_prior
+from .sift import dense_sift as dense_sift
+from .sources import open_source as open_source
+from .trackers.base import Result as Result
+from .trackers.base import Tracker as Tracker
+from .trackers.registry import create_tracker as create_tracker

@@ -1,0 +1,78 @@
+"""Photos that scikit-image ships, and a clip animated from them whose truth is known."""
+
+import importlib.util
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from priortrack.files import naming
+from priortrack.images import read_image
+from priortrack.otb import write_boxes
+
+# The clip's cat and coffee table are not among them: the prior never sees the target.
+_PHOTOS = {
+    "person": ("astronaut.png", "camera.png"),
+    "texture": ("brick.png", "coins.png", "gravel.png"),
+    "vehicle": ("motorcycle_left.png", "rocket.jpg"),
+}
+_WIDTH, _HEIGHT = 480, 320
+_TARGET_WIDTH, _TARGET_HEIGHT = 96, 84
+
+
+def write_photos(folder: Path) -> Path:
+    """Lay the photos out as class folders."""
+    with naming(folder, "write"):
+        for label, names in _PHOTOS.items():
+            (folder / label).mkdir(parents=True, exist_ok=True)
+            for name in names:
+                shutil.copyfile(_shipped(name), folder / label / name)
+    return folder
+
+
+def write_clip(folder: Path, n_frames: int = 150) -> Path:
+    """Write the clip as an OTB sequence."""
+    frames, truth = animate(n_frames)
+    with naming(folder, "write"):
+        (folder / "img").mkdir(parents=True, exist_ok=True)
+        for number, frame in enumerate(frames, 1):
+            (folder / "img" / f"{number:04}.jpg").write_bytes(
+                cv2.imencode(".jpg", frame)[1].tobytes()
+            )
+        write_boxes(folder / "groundtruth_rect.txt", truth)
+    return folder
+
+
+def animate(n_frames: int) -> tuple[list[np.ndarray], np.ndarray]:
+    """A cat's face that wanders, tilts and changes size over a panning scene, in changing light."""
+    scene = read_image(_shipped("coffee.png")).astype(np.float32)
+    face = read_image(_shipped("chelsea.png"))[20:290, 90:400]
+    face = cv2.resize(face, (_TARGET_WIDTH, _TARGET_HEIGHT), interpolation=cv2.INTER_AREA)
+    down, across = np.ogrid[-1 : 1 : _TARGET_HEIGHT * 1j, -1 : 1 : _TARGET_WIDTH * 1j]
+    opacity = np.clip(6 * (1 - across**4 - down**4), 0, 1)
+    sprite = np.dstack([face * opacity[..., None], opacity]).astype(np.float32)
+    middle = np.array([_TARGET_WIDTH - 1, _TARGET_HEIGHT - 1]) / 2
+
+    random = np.random.default_rng(0)
+    frames, truth = [], []
+    for phase in 2 * np.pi * np.arange(n_frames) / 150:
+        centre = np.array([240 + 150 * np.sin(phase), 160 + 75 * np.sin(2 * phase)])
+        scale = 1 + 0.25 * np.sin(phase)
+        placement = cv2.getRotationMatrix2D(middle.tolist(), 10 * np.sin(3 * phase), scale)
+        placement[:, 2] += centre - 0.5 - middle
+        layer = cv2.warpAffine(sprite, placement, (_WIDTH, _HEIGHT))
+        view = cv2.getRectSubPix(scene, (_WIDTH, _HEIGHT), (300 - 50 * np.sin(phase), 200))
+        light = 1 - 0.35 * np.sin(phase / 2) ** 2
+        frame = (view * (1 - layer[..., 3:]) + layer[..., :3]) * light
+        frames.append(np.clip(frame + random.normal(0, 2, frame.shape), 0, 255).astype(np.uint8))
+        size = scale * np.array([_TARGET_WIDTH, _TARGET_HEIGHT])
+        truth.append([*(centre - size / 2), *size])
+    return frames, np.array(truth)
+
+
+def _shipped(name: str) -> Path:
+    """Straight from the package's folder: its own loaders may download."""
+    spec = importlib.util.find_spec("skimage")
+    assert spec is not None
+    return Path(str(spec.origin)).parent / "data" / name

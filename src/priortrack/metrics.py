@@ -1,0 +1,109 @@
+"""The tracking field's metrics, on (n_frames, 4) arrays of x, y, w, h."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priortrack.errors import InputError
+
+OVERLAP_THRESHOLDS = np.linspace(0, 1, 21)
+PIXEL_THRESHOLDS = np.arange(51)
+NORMALISED_THRESHOLDS = np.arange(51) / 100
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The curves of one sequence, or the mean of several sequences' curves."""
+
+    success_curve: list[float]  # the share of frames with IoU above each overlap threshold
+    precision_curve: list[float]  # ... with centre error of at most each pixel threshold
+    normalised_precision_curve: list[float]  # ... the same, in units of the true size
+    centre_error: float  # the mean, in pixels
+    n_frames: int  # frames scored
+    n_unlabelled: int  # frames left out for want of a true box
+
+    @property
+    def auc(self) -> float:
+        """At most 20/21, since no overlap is above the last threshold, 1."""
+        return float(np.mean(self.success_curve))
+
+    @property
+    def success_rate(self) -> float:
+        return self.success_curve[10]
+
+    @property
+    def precision(self) -> float:
+        return self.precision_curve[20]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "auc": self.auc,
+            "success_rate": self.success_rate,
+            "precision": self.precision,
+            "centre_error": self.centre_error,
+            "normalised_precision_at_0_20": self.normalised_precision_curve[20],
+            "normalised_precision_auc": float(np.mean(self.normalised_precision_curve)),
+            "n_frames": self.n_frames,
+            "n_unlabelled": self.n_unlabelled,
+        }
+
+
+def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
+    """Score one sequence. Frames with no true box are left out, and counted.
+
+    A frame with no reported box (NaN) is a miss at every threshold, and has no centre error.
+    """
+    boxes, truth = np.asarray(boxes, float), np.asarray(truth, float)
+    if boxes.shape != truth.shape or truth.shape[1:] != (4,):
+        raise InputError(f"boxes {boxes.shape} and truth {truth.shape} must both be (n_frames, 4)")
+    labelled = is_labelled(truth)
+    if not labelled.any():
+        raise InputError("no frame has a true box: there is nothing to score")
+    boxes, truth = boxes[labelled], truth[labelled]
+    offsets = centre_offsets(boxes, truth)
+    distances = np.sqrt(np.square(offsets).sum(axis=1))
+    relative = np.sqrt(np.square(offsets / truth[:, 2:]).sum(axis=1))
+    measured = distances[np.isfinite(distances)]
+    return Scores(
+        (overlaps(boxes, truth)[:, None] > OVERLAP_THRESHOLDS).mean(axis=0).tolist(),
+        (distances[:, None] <= PIXEL_THRESHOLDS).mean(axis=0).tolist(),
+        (relative[:, None] <= NORMALISED_THRESHOLDS).mean(axis=0).tolist(),
+        float(measured.mean()) if len(measured) else np.inf,
+        n_frames=len(truth),
+        n_unlabelled=len(labelled) - len(truth),
+    )
+
+
+def mean_scores(scores: Sequence[Scores]) -> Scores:
+    """Average with equal weight, however long each sequence is. Counts are added."""
+    fields = {}
+    for field in dataclasses.fields(Scores):
+        values = np.array([getattr(one, field.name) for one in scores])
+        fields[field.name] = (values.sum() if field.type is int else values.mean(axis=0)).tolist()
+    return Scores(**fields)
+
+
+def is_labelled(truth: np.ndarray) -> np.ndarray:
+    return np.isfinite(truth).all(axis=1) & (truth[:, 2:] > 0).all(axis=1)
+
+
+def overlaps(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Intersection over union in each frame; 0 where either box is missing."""
+    with np.errstate(all="ignore"):
+        far = np.minimum(boxes[:, :2] + boxes[:, 2:], truth[:, :2] + truth[:, 2:])
+        shared = np.maximum(far - np.maximum(boxes[:, :2], truth[:, :2]), 0).prod(axis=1)
+        union = boxes[:, 2:].prod(axis=1) + truth[:, 2:].prod(axis=1) - shared
+        return np.clip(np.nan_to_num(shared / union), 0, 1)
+
+
+def centre_offsets(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return _centres(boxes) - _centres(truth)
+
+
+def _centres(boxes: np.ndarray) -> np.ndarray:
+    # The toolkits' own rounding, so that a distance of exactly 20 px falls on the same side.
+    return boxes[:, :2] + (boxes[:, 2:] - 1) / 2

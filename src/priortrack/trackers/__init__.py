@@ -1,0 +1,1 @@
+"""The trackers, and the parts that they share."""

@@ -1,0 +1,80 @@
+"""Six-parameter affine states, and the patches that they cut from a frame.
+
+A state is (centre x, centre y, log size, log aspect, rotation, skew), with size = √(w h), aspect
+= h / w and angles in radians. Logarithms make a Gaussian step as likely to grow as to shrink.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from priortrack.boxes import Box
+from priortrack.frames import grey_levels
+from priortrack.kernels.warp import warp_patches
+
+SIZE, ASPECT, ROTATION, SKEW = range(2, 6)
+
+
+def state_of(box: Box) -> np.ndarray:
+    x, y, w, h = box
+    return np.array([x + w / 2, y + h / 2, math.log(w * h) / 2, math.log(h / w), 0, 0])
+
+
+def sides_of(states: np.ndarray) -> np.ndarray:
+    """(..., 2) widths and heights."""
+    return np.exp(states[..., SIZE, None] + states[..., ASPECT, None] * [-0.5, 0.5])
+
+
+def boxes_of(states: np.ndarray) -> np.ndarray:
+    """(..., 4) upright boxes with the states' centres, widths and heights."""
+    sides = sides_of(states)
+    return np.concatenate([states[..., :2] - sides / 2, sides], axis=-1)
+
+
+def box_of(state: np.ndarray) -> Box:
+    x, y, w, h = boxes_of(state).tolist()
+    return x, y, w, h
+
+
+def axes_of(states: np.ndarray) -> np.ndarray:
+    """(n, 2, 2) matrices whose columns are each state's top edge and left edge, as vectors."""
+    across = states[:, ROTATION]
+    down = across + states[:, SKEW]
+    directions = np.array([[np.cos(across), -np.sin(down)], [np.sin(across), np.cos(down)]])
+    return directions.transpose(2, 0, 1) * sides_of(states)[:, None, :]
+
+
+def warp(
+    frame: np.ndarray, white: float, states: np.ndarray, size: int, context: float, blur: float
+) -> np.ndarray:
+    """Cut `context` times each state's region from a frame, as (n, size, size) grey levels.
+
+    Only the part of the frame under the states is read. It is averaged down to the patches' own
+    resolution first, or fine texture would alias, then blurred by `blur` patch pixels.
+    """
+    steps = axes_of(states) * (context / size)  # frame pixels for one patch pixel
+    pitch = np.median(sides_of(states), axis=0) * (context / size)
+    reach = np.abs(steps).sum(axis=2) * size / 2 + (2 + 3 * blur) * pitch + 1
+    centres = states[:, :2]
+    limits = np.array(frame.shape[1::-1])
+    low = np.clip((centres - reach).min(axis=0), 0, limits - 1).astype(int)
+    high = np.clip(np.ceil((centres + reach).max(axis=0)), low + 1, limits).astype(int)
+    region = grey_levels(frame[low[1] : high[1], low[0] : high[0]], white)
+
+    reduced = np.ceil((high - low) / np.maximum(pitch, 1)).astype(int)
+    region = cv2.resize(region, reduced.tolist(), interpolation=cv2.INTER_AREA)
+    zoom = reduced / (high - low)
+    if blur:
+        sigma_x, sigma_y = blur * pitch * zoom
+        region = cv2.GaussianBlur(
+            region, (0, 0), sigma_x, sigmaY=sigma_y, borderType=cv2.BORDER_REPLICATE
+        )
+
+    steps = steps * zoom[:, None]
+    origins = (centres - low) * zoom - 0.5 - steps.sum(axis=2) * (size - 1) / 2
+    maps = np.concatenate([steps, origins[..., None]], axis=2)
+    patches = np.empty((len(states), size, size), np.float32)
+    rimmed = cv2.copyMakeBorder(region, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    warp_patches(rimmed, np.ascontiguousarray(maps, np.float32), patches)
+    return patches

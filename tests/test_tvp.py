@@ -1,0 +1,143 @@
+import itertools
+import pickle
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import priortrack
+from priortrack import InputError, create_tracker
+
+
+def follow(frames, box, **settings):
+    tracker = create_tracker("tvp", **settings)
+    return np.array(
+        [tracker.init(frames[0], box).box] + [tracker.update(f).box for f in frames[1:]]
+    )
+
+
+@pytest.mark.parametrize(("settings", "least"), [({}, 0.75), ({"preset": "paper"}, 0.55)])
+def test_it_follows_a_moving_target(animation, settings, least):
+    frames, truth = animation
+    assert priortrack.score_boxes(follow(frames, truth[0], **settings), truth).auc > least
+
+
+def test_it_follows_a_real_sequence(shared):
+    (sequence,) = priortrack.read_dataset(shared / "sequences" / "Crossing")
+    boxes = follow([cv2.imread(str(path)) for path in sequence.frames], sequence.truth[0])
+    assert priortrack.score_boxes(boxes, sequence.truth).success_rate > 0.9
+
+
+def test_the_box_follows_a_target_that_doubles_in_size(animation):
+    first, (_, _, width, _) = animation[0][0], animation[1][0]
+    zooms = (cv2.getRotationMatrix2D((240, 160), 0, 2 ** (n / 99)) for n in range(100))
+    boxes = follow([cv2.warpAffine(first, zoom, (480, 320)) for zoom in zooms], animation[1][0])
+    assert boxes[-1, 2] == pytest.approx(2 * width, rel=0.12)
+
+
+def test_the_seed_alone_decides_the_track(animation, monkeypatch):
+    frames, box = animation[0][:13], animation[1][0]
+    expected = follow(frames, box, seed=3)
+    assert not np.array_equal(follow(frames, box, seed=4), expected)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    ours, other = create_tracker("tvp", seed=3), create_tracker("tvp", seed=3)
+    for tracker in (ours, other):
+        tracker.init(frames[5], (9, 9, 50, 50))
+        tracker.update(frames[6])
+    ours.init(frames[0], box)
+    for frame, wanted in zip(frames[1:], expected[1:], strict=True):
+        other.update(frame)
+        assert ours.update(frame).box == tuple(wanted)
+
+
+def test_a_pickled_tracker_continues_identically(animation):
+    frames, truth = animation
+    tracker = create_tracker("tvp")
+    tracker.init(frames[0], truth[0])
+    for frame in frames[1:14]:
+        tracker.update(frame)
+    copy = pickle.loads(pickle.dumps(tracker))
+    assert [copy.update(f) for f in frames[14:26]] == [tracker.update(f) for f in frames[14:26]]
+
+
+def test_every_form_of_a_frame_gives_the_same_track(animation):
+    frames, box = animation[0][:4], animation[1][0]
+
+    def read_only_slice(frame):
+        view = np.repeat(frame, 2, axis=1)[:, ::2]
+        view.flags.writeable = False
+        return view
+
+    for form in (
+        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY),
+        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)[..., None],
+        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA),
+        read_only_slice,
+    ):
+        np.testing.assert_array_equal(follow(list(map(form, frames)), box), follow(frames, box))
+
+
+@pytest.mark.parametrize("scale", [np.uint16(257), np.uint16(16), 1 / 255])
+def test_deep_and_float_frames_are_tracked_as_well(animation, scale):
+    frames, truth = animation[0][:15], animation[1][:15]
+    boxes = follow([frame * scale for frame in frames], truth[0])
+    assert priortrack.score_boxes(boxes, truth).auc > 0.75
+
+
+def test_black_frames_are_lost(animation):
+    frames, truth = animation
+    tracker = create_tracker("tvp")
+    tracker.init(frames[0], truth[0])
+    assert not tracker.update(frames[1]).lost
+    results = [tracker.update(np.zeros_like(frames[0])) for _ in range(12)]
+    assert all(result.lost for result in results)
+    assert results[-1].box[2:] == pytest.approx(truth[1, 2:], rel=0.15)
+
+
+@given(
+    box=st.tuples(*[st.floats(-60, 130) | st.floats()] * 4),
+    shape=st.tuples(st.integers(1, 90), st.integers(1, 90)),
+)
+def test_any_box_gives_a_finite_box_or_an_input_error(box, shape):
+    frames = np.random.default_rng(0).integers(0, 256, (3, *shape), np.uint8)
+    try:
+        boxes = follow(frames, box, n_particles=10)
+    except InputError as error:
+        message = str(error)
+    else:
+        assert np.isfinite(boxes).all()
+        assert (boxes[:, 2:] > 0).all()
+        return
+    assert f"{shape[1]}x{shape[0]}" in message
+
+
+@pytest.mark.parametrize(
+    "box", [(-40, -30, 80, 60), (100, 100, 2, 80), (9, 9, 4, 4), (0, 0, 480, 320)]
+)
+def test_awkward_boxes_are_tracked(animation, box):
+    boxes = follow(list(itertools.repeat(animation[0][0], 3)), box)
+    np.testing.assert_allclose(boxes[-1, 2:], box[2:], rtol=0.25)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"lambda1": -0.1}, "lambda1"),
+        ({"r": 1.5}, "from 0 to 1"),
+        ({"lamda2": 1}, "did you mean lambda2"),
+    ],
+)
+def test_bad_settings_are_named(settings, words):
+    with pytest.raises(InputError, match=words):
+        create_tracker("tvp", **settings)
+
+
+def test_update_needs_init_and_the_same_frame_size(animation):
+    frame, tracker = animation[0][0], create_tracker("tvp")
+    with pytest.raises(InputError, match="init"):
+        tracker.update(frame)
+    tracker.init(frame, animation[1][0])
+    with pytest.raises(InputError, match="480x320 to 480x100"):
+        tracker.update(frame[:100])
