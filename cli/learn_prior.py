@@ -1,0 +1,41 @@
+"""`priortrack learn-prior`."""
+
+from typing import Any
+
+import click
+
+from priortrack.cli import options, output
+from priortrack.settings import SOLVERS, PriorSettings
+
+
+@click.command("learn-prior", context_settings={"show_default": True})
+@click.argument("images", nargs=-1, required=True)
+@click.option("--name", default="default", help="What `--prior` will call it.")
+@click.option("--classes", metavar="MAP", help="Choose and merge classes: `paper`, or a TOML file.")
+@click.option("--n-descriptors", default=PriorSettings.n_descriptors, help="How many to sample.")
+@click.option("--n-atoms", default=PriorSettings.n_atoms, help="The dictionary's size.")
+@click.option("--beta", default=PriorSettings.beta, help="Larger gives sparser codes.")
+@click.option("--seed", default=0, help="The same seed gives the same atoms.")
+@click.option("--solver", default="native", type=click.Choice(SOLVERS, case_sensitive=False))
+@click.option("--credit", default="", help="Whose photos these are; kept with the prior.")
+@options.flow
+def learn_prior(images: tuple[str, ...], as_json: bool, **parameters: Any) -> None:
+    """Learn a prior from class folders, VOC folders or flat folders of photos.
+
+    \b
+    Example:
+      priortrack learn-prior Caltech101 VOC2012 --classes paper --name mine
+    """
+    from priortrack.flows import learning
+
+    result = learning.learn_prior(list(images), **parameters)
+    if as_json:
+        output.print_json(result)
+        return
+    output.print_table(learning.class_table(result))
+    click.echo(
+        f"\nprior {result['name']!r}: {result['settings']['n_atoms']:,} atoms from "
+        f"{result['n_descriptors']:,} descriptors, "
+        f"held-out objective {result['held_out_objective']:.5f}"
+    )
+    output.print_stages(result["stages"])

@@ -1,0 +1,1 @@
+from .learning import learn_prior as learn_prior

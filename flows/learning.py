@@ -1,0 +1,125 @@
+"""The learn-prior flow: images -> descriptors -> dictionary -> codes -> a named prior."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from priortrack import tasks
+from priortrack.flows.request import Request
+from priortrack.prior import Prior
+from priortrack.settings import PriorSettings
+from priortrack.storage.entries import Entry, Recipe
+from priortrack.storage.priors import check_name, save_prior
+from priortrack.tasks.prior_recipes import Photos, PriorRecipes
+
+if TYPE_CHECKING:
+    from priortrack.tasks.cluster import Cluster
+
+logger = logging.getLogger(__name__)
+
+
+def learn_prior(
+    images: list[str | Path],
+    name: str = "default",
+    *,
+    classes: str | Path | None = None,
+    n_descriptors: int = PriorSettings.n_descriptors,
+    n_atoms: int = PriorSettings.n_atoms,
+    beta: float = PriorSettings.beta,
+    seed: int = 0,
+    solver: str = "native",
+    credit: str = "",
+    store: str | Path | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Learn a prior from folders of photos, and store it under `name`.
+
+    Returns its key, its settings, the descriptors taken from each class, its held-out objective
+    and the counts of stages computed and reused.
+    """
+    parameters = dict(locals())
+    check_name(name)
+    settings = PriorSettings.of({key: parameters[key] for key in PriorSettings.names()})
+    recipes = PriorRecipes(Photos.find(images, classes), settings)
+    request = Request("learn-prior", parameters)
+
+    def learn() -> dict[str, Any]:
+        stages = PriorStages(recipes, request)
+        entries = stages.descriptors(), stages.dictionary(), stages.codes()
+        prior = _assemble(request, recipes, credit, *entries)
+        result = {
+            "name": name,
+            "key": save_prior(request.store, name, prior).key,
+            "store": request.store.location,
+            **{key: value for key, value in prior.details.items() if key != "curve"},
+            "stages": request.tally.summary(),
+        }
+        request.table("descriptors-by-class", class_table(result))
+        return result
+
+    return request.answer(recipes.photos.roots, learn)
+
+
+def class_table(result: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"class": name, **counts} for name, counts in result["counts"].items()]
+
+
+class PriorStages:
+    """Each stage's entry: from the store, or computed after whatever it needs."""
+
+    def __init__(self, recipes: PriorRecipes, request: Request) -> None:
+        self._recipes, self._request = recipes, request
+
+    def descriptors(self) -> Entry:
+        return self._ensure(self._recipes.descriptors, "extract_descriptors")
+
+    def dictionary(self) -> Entry:
+        return self._ensure(self._recipes.dictionary, "learn_atoms", self.descriptors)
+
+    def codes(self) -> Entry:
+        return self._ensure(
+            self._recipes.codes, "code_descriptors", self.descriptors, self.dictionary
+        )
+
+    def _ensure(self, recipe: Recipe, stage: str, *needs: Callable[[], Entry]) -> Entry:
+        store, tally = self._request.store, self._request.tally
+        if entry := store.find(recipe):
+            tally.reused(recipe)
+            return entry
+        inputs = [need() for need in needs]
+
+        def compute(cluster: "Cluster") -> Entry:
+            logger.info("computing the %s", recipe.kind)
+            # By name, for the stages import Dask and Numba, which a cached answer does without.
+            entry: Entry = getattr(tasks, stage)(self._recipes, store, cluster, *inputs)
+            return entry
+
+        entry = self._request.stage(recipe.kind, compute)
+        tally.computed(recipe)
+        return entry
+
+
+def _assemble(
+    request: Request,
+    recipes: PriorRecipes,
+    credit: str,
+    descriptors: Entry,
+    dictionary: Entry,
+    codes: Entry,
+) -> Prior:
+    from priortrack.storage.arrays import read_array
+
+    details = {
+        "settings": recipes.settings.as_dict(),
+        "n_descriptors": descriptors.info["n_descriptors"],
+        "counts": descriptors.info["counts"],
+        **dictionary.info,
+        "mean_active_atoms": codes.info["mean_active_atoms"],
+        "credit": credit,
+        "made_from": {entry.kind: entry.key for entry in (descriptors, dictionary, codes)},
+    }
+    atoms = read_array(request.store, dictionary, "atoms")
+    shares = read_array(request.store, codes, "class_shares")
+    return Prior(atoms, tuple(descriptors.info["classes"]), shares, details)

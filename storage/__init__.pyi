@@ -1,0 +1,4 @@
+from .entries import DamagedEntryError as DamagedEntryError
+from .objects import StoreError as StoreError
+from .priors import open_prior as open_prior
+from .store import Store as Store

@@ -1,0 +1,102 @@
+"""Priors in the store, and the names that point at them."""
+
+import re
+from pathlib import Path
+
+from priortrack.errors import InputError
+from priortrack.files import PathLike
+from priortrack.prior import Prior, load_prior
+from priortrack.storage.entries import DamagedEntryError, Entry, Recipe, digest, seal, unseal
+from priortrack.storage.store import Store
+
+KIND = "prior"
+_NAME = re.compile(r"\w[\w .+=-]{0,99}(?<![ .])")
+
+
+def open_prior(name: str, store: Store | PathLike | None = None) -> Prior:
+    """The prior that `learn-prior --name` or `prior import` stored under a name."""
+    from priortrack.storage.arrays import read_array
+
+    store = store if isinstance(store, Store) else Store(store)
+    try:
+        entry = store.require(KIND, key_of(store, name))
+        atoms, shares = (read_array(store, entry, array) for array in ("atoms", "class_shares"))
+    except DamagedEntryError as error:
+        raise InputError(
+            f"cannot open the prior {name!r}, as {error}: learn or import it again"
+        ) from None
+    return Prior(atoms, tuple(entry.info["classes"]), shares, entry.info["details"])
+
+
+def choose_prior(choice: Prior | PathLike | None, store: Store | PathLike | None = None) -> Prior:
+    """What `--prior` means: a file, a stored name, or with neither the packaged prior."""
+    if isinstance(choice, Prior):
+        return choice
+    if isinstance(choice, str) and is_name(choice) and not Path(choice).is_file():
+        return open_prior(choice, store)
+    return load_prior(choice)
+
+
+def save_prior(store: Store, name: str, prior: Prior) -> Entry:
+    """Store a prior and point `name` at it."""
+    from priortrack.storage.arrays import publish_arrays
+
+    check_name(name)
+    info = {"classes": prior.classes, "details": prior.details, "n_atoms": len(prior.atoms)}
+    shares = digest(prior.class_shares.tobytes())
+    recipe = Recipe(
+        KIND, {"atoms": prior.fingerprint, "class_shares": shares, "info": digest(info)}
+    )
+    arrays = {"atoms": prior.atoms, "class_shares": prior.class_shares}
+    entry = store.find(recipe) or publish_arrays(store, recipe, arrays, info)
+    store.objects.put(_name_path(name), seal({"name": name, "key": entry.key}))
+    return entry
+
+
+def remove_name(store: Store, name: str) -> None:
+    """Take a prior's name away, after which clean-up may collect it."""
+    _read_name(store, name)
+    store.objects.delete(_name_path(name))
+
+
+def list_names(store: Store) -> dict[str, str | None]:
+    """Each name with its prior's key, or with None if the record of the name is damaged."""
+    names: dict[str, str | None] = {}
+    for found in store.objects.list("names"):
+        if re.fullmatch(r"names/[0-9a-f]{64}\.json", found.path):
+            record = unseal(store.objects.get(found.path) or b"")
+            names[record["name"] if record else found.path] = record["key"] if record else None
+    return dict(sorted(names.items()))
+
+
+def key_of(store: Store, name: str) -> str:
+    record = unseal(_read_name(store, name))
+    if record is None:
+        raise InputError(f"the record of the name {name!r} is damaged: learn or import it again")
+    return str(record["key"])
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and not text.lower().endswith(".npz")
+
+
+def check_name(name: str) -> None:
+    if not (isinstance(name, str) and is_name(name)):
+        raise InputError(
+            f"{name!r} cannot name a prior: use up to 100 letters, digits, spaces and ._-+=, "
+            "with a letter or digit first and no .npz last"
+        )
+
+
+def _read_name(store: Store, name: str) -> bytes:
+    record = store.objects.get(_name_path(name))
+    if record is None:
+        known = ", ".join(list_names(store))
+        mend = f"choose from {known}" if known else "make one with `priortrack learn-prior`"
+        raise InputError(f"the store {store.location} has no prior named {name!r}: {mend}")
+    return record
+
+
+def _name_path(name: str) -> str:
+    # Hashed, so that a name means the same on file systems that fold case or accents.
+    return f"names/{digest(name)}.json"

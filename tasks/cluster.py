@@ -1,0 +1,160 @@
+"""Joining or starting a Dask cluster, and running work on it."""
+
+import contextlib
+import itertools
+import logging
+import os
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dask.system import CPU_COUNT
+from dask.utils import funcname
+from distributed import Client, Future, KilledWorker, as_completed
+from distributed.client import FutureCancelledError
+from distributed.system import MEMORY_LIMIT
+
+from priortrack.errors import InputError, WorkError
+from priortrack.progress import progress_bar
+from priortrack.storage.store import Store
+from priortrack.tasks.children import child_process
+from priortrack.tasks.versions import environment
+
+_Item = TypeVar("_Item")
+_MEMORY_PER_WORKER = 1 << 30
+# Enough waiting tasks to keep every thread fed, and so few that the client's memory stays flat.
+_TASKS_PER_THREAD = 8
+
+logger = logging.getLogger(__name__)
+
+
+class Cluster:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._environment = environment()
+
+    def check(self, store: Store, paths: Sequence[Path]) -> None:
+        """Name any worker that has other versions, or cannot see the data or the store."""
+        names = [str(path) for path in paths]
+
+        def inspect() -> tuple[dict[str, Any], list[str]]:  # Sent by value: it needs no priortrack.
+            unseen = [name for name in names if not os.path.exists(name)]
+            try:
+                from priortrack.tasks.versions import environment
+            except ImportError:
+                return {"priortrack": "not installed"}, unseen
+            return environment(), unseen
+
+        if not self.client.nthreads():
+            logger.info("waiting for a worker to join the cluster")
+            self.client.submit(os.getpid, pure=False).result()  # An adaptive cluster needs a task.
+        for worker, (theirs, unseen) in self.client.run(inspect).items():
+            _check_environment(worker, theirs, self._environment)
+            if unseen:
+                raise InputError(
+                    f"the worker {worker} cannot see {unseen[0]}: "
+                    "put the data where every worker finds it under that path"
+                )
+        self.client.run(_reach, store)
+
+    def submit(self, function: Callable[..., Any], *args: Any, **placement: Any) -> Future[Any]:
+        key = f"{funcname(function).strip('_')}-{os.urandom(12).hex()}"
+        future: Future[Any] = self.client.submit(
+            _on_worker, self._environment, function, *args, key=key, **placement
+        )
+        return future
+
+    def as_finished(
+        self, function: Callable[[_Item], Any], items: Iterable[_Item]
+    ) -> Iterator[tuple[_Item, Future[Any]]]:
+        """Start `function` on the items in order, and give each with its future as it ends."""
+        waiting, finished = enumerate(items), as_completed(loop=self.client.loop)
+        running: dict[Future[Any], _Item] = {}
+
+        def top_up() -> None:
+            room = _TASKS_PER_THREAD * max(1, sum(self.client.nthreads().values())) - len(running)
+            for number, item in itertools.islice(waiting, max(room, 0)):
+                future = self.submit(function, item, priority=-number)
+                running[future] = item
+                finished.add(future)
+
+        top_up()
+        for batch in finished.batches():
+            ended = [(running.pop(future), future) for future in batch]
+            top_up()
+            yield from ended
+
+    def map(
+        self, function: Callable[[_Item], Any], items: Sequence[_Item], label: str
+    ) -> list[Any]:
+        """The results in the items' order, with a progress bar."""
+        places = {id(item): place for place, item in enumerate(items)}
+        results: list[Any] = [None] * len(items)
+        with progress_bar(label, "parts", len(items)) as progress:
+            for item, future in self.as_finished(function, items):
+                results[places[id(item)]] = future.result()
+                progress.update()
+        return results
+
+
+@contextlib.contextmanager
+def starting_cluster(
+    scheduler: str | None, n_workers: int | None
+) -> Iterator[Callable[[], Cluster]]:
+    """Gives a function that connects. A local cluster starts meanwhile, and stops at the end."""
+    with contextlib.ExitStack() as stack:
+        if scheduler is None:
+            n_workers = n_workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _MEMORY_PER_WORKER))
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            # Workers import users' trackers from wherever this process can.
+            env = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+            module = "priortrack.tasks.local_cluster"
+            address = stack.enter_context(child_process(module, str(n_workers), scratch, env=env))
+
+        def connect() -> Cluster:
+            return Cluster(stack.enter_context(_client(scheduler or address())))
+
+        try:
+            yield connect
+        except KilledWorker as error:
+            raise WorkError(
+                f"a task killed every worker that ran it, such as {error.last_worker.address}: "
+                "give workers more memory, or use fewer"
+            ) from None
+        except FutureCancelledError:
+            raise WorkError("the Dask scheduler went away: run again to finish the rest") from None
+
+
+def _client(address: str) -> Client:
+    try:
+        return Client(address, set_as_default=False, timeout=15)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"cannot join the Dask scheduler {address} ({error.__cause__ or error}): "
+            "check --scheduler, and for tls:// the certificates"
+        ) from None
+
+
+def _reach(store: Store) -> str:
+    return store.objects.location
+
+
+def _on_worker(expected: dict[str, Any], function: Callable[..., Any], *args: Any) -> Any:
+    from priortrack.threads import use_one_thread
+
+    # A worker may have joined since the cluster was checked.
+    _check_environment(f"on {socket.gethostname()}", environment(), expected)
+    use_one_thread()
+    return function(*args)
+
+
+def _check_environment(worker: str, theirs: dict[str, Any], ours: dict[str, Any]) -> None:
+    for name, version in ours.items():
+        if theirs.get(name) != version:
+            raise InputError(
+                f"the worker {worker} has another version of {name} ({theirs.get(name)}, and "
+                f"{version} here): install the same versions on both"
+            )

@@ -1,0 +1,34 @@
+"""Counting the stages that were computed and those that were found in the store."""
+
+from typing import Any
+
+from priortrack.storage.entries import Recipe
+from priortrack.tasks.versions import STAGE_VERSIONS
+
+
+class Tally:
+    """Each stage counts once, however many others need it."""
+
+    def __init__(self) -> None:
+        self._counts = {kind: {"computed": 0, "reused": 0} for kind in STAGE_VERSIONS}
+        self._outcomes: dict[str, str] = {}
+
+    def computed(self, recipe: Recipe) -> None:
+        if self._outcomes.get(recipe.key) == "reused":  # It proved damaged when it was read.
+            self._counts[recipe.kind][self._outcomes.pop(recipe.key)] -= 1
+        self._count(recipe, "computed")
+
+    def reused(self, recipe: Recipe) -> None:
+        self._count(recipe, "reused")
+
+    def summary(self) -> dict[str, Any]:
+        totals = {
+            outcome: sum(counts[outcome] for counts in self._counts.values())
+            for outcome in ("computed", "reused")
+        }
+        return {**totals, "by_kind": {kind: dict(counts) for kind, counts in self._counts.items()}}
+
+    def _count(self, recipe: Recipe, outcome: str) -> None:
+        if recipe.key not in self._outcomes:
+            self._outcomes[recipe.key] = outcome
+            self._counts[recipe.kind][outcome] += 1

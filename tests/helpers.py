@@ -1,0 +1,122 @@
+"""Real processes and small files for the tests."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import psutil
+from distributed import Client
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+
+
+def bin_path(name):
+    return Path(sys.executable).parent / name
+
+
+def command(*args, **options):
+    """Run the installed `priortrack`."""
+    line = [str(arg) for arg in (bin_path("priortrack"), *args)]
+    return subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
+
+
+def assert_refused(done, *words):
+    """Status 2 and one line that has each of the words."""
+    assert done.returncode == 2, done.stderr
+    (line,) = done.stderr.splitlines()
+    for word in words:
+        assert str(word) in line
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return found
+
+
+def wait_for_port(port):
+    def is_open():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    wait_until(is_open)
+
+
+@contextlib.contextmanager
+def running(*args, **options):
+    """A process that is killed at the end, with all that it started."""
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+    with psutil.Popen([str(arg) for arg in args], **options) as process:
+        try:
+            yield process
+        finally:
+            for member in [*descendants(process), process]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+
+
+def descendants(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.children(recursive=True)
+    return []
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def listening_hosts(processes):
+    hosts = set()
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            connections = process.net_connections()
+            hosts |= {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN}
+    return hosts
+
+
+@contextlib.contextmanager
+def dask_cluster(folder, n_workers, protocol="tcp", env=None, security=None):
+    port = free_port()
+    address = f"{protocol}://127.0.0.1:{port}"
+    common = ["--host", "127.0.0.1", "--protocol", protocol, "--no-dashboard"]
+    common += ["--dashboard-address", "127.0.0.1:0"]
+    sizes = ["--nworkers", n_workers, "--nthreads", 1, "--local-directory", folder]
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "tests"), **(env or {})}
+    with running(bin_path("dask"), "scheduler", "--port", port, *common, env=env):
+        wait_for_port(port)
+        with running(bin_path("dask"), "worker", address, *common, *sizes, env=env):
+            with Client(address, set_as_default=False, security=security) as client:
+                client.wait_for_workers(n_workers, timeout=90)
+            yield address
+
+
+def write_video(path, frames, times=None, rotation=0):
+    """Lossless RGB video. `times` are in milliseconds."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264rgb", 25, {"crf": "0", "preset": "ultrafast"})
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt, stream.codec_context.time_base = "rgb24", Fraction(1, 1000)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for number, image in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
+            frame.pts, frame.time_base = times[number] if times else 40 * number, Fraction(1, 1000)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
