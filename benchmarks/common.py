@@ -1,0 +1,53 @@
+"""What the benchmarks share. Import it first: it holds every library to one thread."""
+
+import os
+
+for _name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    os.environ[_name] = "1"
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from tabulate import tabulate
+
+import priortrack
+
+cv2.setNumThreads(1)
+
+DATA = Path(os.environ.get("PRIORTRACK_DATA", Path(__file__).parents[2] / "shared" / "data"))
+if not DATA.is_dir():
+    sys.exit("set PRIORTRACK_DATA to a folder with prior/ (photos) and sequences/ (OTB layout)")
+
+
+def photos() -> list[np.ndarray]:
+    paths = sorted((DATA / "prior").rglob("*.jpg"))
+    return [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in paths]
+
+
+def real_descriptors(count: int) -> np.ndarray:
+    """A fixed sample of the photos' descriptors that are not flat."""
+    found = np.concatenate(
+        [rows[rows.any(axis=1)] for rows in map(priortrack.dense_sift, photos())]
+    )
+    return found[np.random.default_rng(0).permutation(len(found))[:count]]
+
+
+def timed(
+    function: Callable[..., Any], *args: Any, repeats: int = 1, **keywords: Any
+) -> tuple[float, Any]:
+    """The shortest of the wall times, and the result."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function(*args, **keywords)
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def show(rows: list[dict[str, Any]]) -> None:
+    print(tabulate(rows, "keys", tablefmt="github", floatfmt=".4g"))

@@ -1,0 +1,27 @@
+"""A Prefect server and Dask clusters, started before the clock does."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+
+from priortrack.tasks.children import child_process
+
+
+@contextlib.contextmanager
+def prefect_server() -> Iterator[str]:
+    """Enter it before Prefect is imported. Gives a scratch folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
+        with child_process("priortrack.flows.local_server", "0", "temporary") as address:
+            os.environ["PREFECT_API_URL"] = address()
+            yield scratch
+            from priortrack.flows.running import flush_to_server
+
+            flush_to_server()
+
+
+@contextlib.contextmanager
+def dask_cluster(n_workers: int, scratch: str) -> Iterator[str]:
+    with child_process("priortrack.tasks.local_cluster", str(n_workers), scratch) as address:
+        yield address()
