@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from priortrack.files import naming
+from priortrack.files import naming, replacing
 from priortrack.images import read_image
 from priortrack.otb import write_boxes
 
@@ -27,7 +27,8 @@ def write_photos(folder: Path) -> Path:
         for label, names in _PHOTOS.items():
             (folder / label).mkdir(parents=True, exist_ok=True)
             for name in names:
-                shutil.copyfile(_shipped(name), folder / label / name)
+                with replacing(folder / label / name) as scratch:  # Another run may be reading it.
+                    shutil.copyfile(_shipped(name), scratch)
     return folder
 
 

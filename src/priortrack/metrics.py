@@ -1,9 +1,9 @@
 """The tracking field's metrics, on (n_frames, 4) arrays of x, y, w, h."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,17 @@ NORMALISED_THRESHOLDS = np.arange(51) / 100
 @dataclass(frozen=True)
 class Scores:
     """The curves of one sequence, or the mean of several sequences' curves."""
+
+    FIGURES: ClassVar = (
+        "auc",
+        "success_rate",
+        "precision",
+        "centre_error",
+        "normalised_precision_at_0_20",
+        "normalised_precision_auc",
+        "n_frames",
+        "n_unlabelled",
+    )
 
     success_curve: list[float]  # the share of frames with IoU above each overlap threshold
     precision_curve: list[float]  # ... with centre error of at most each pixel threshold
@@ -39,17 +50,16 @@ class Scores:
     def precision(self) -> float:
         return self.precision_curve[20]
 
+    @property
+    def normalised_precision_at_0_20(self) -> float:
+        return self.normalised_precision_curve[20]
+
+    @property
+    def normalised_precision_auc(self) -> float:
+        return float(np.mean(self.normalised_precision_curve))
+
     def summary(self) -> dict[str, Any]:
-        return {
-            "auc": self.auc,
-            "success_rate": self.success_rate,
-            "precision": self.precision,
-            "centre_error": self.centre_error,
-            "normalised_precision_at_0_20": self.normalised_precision_curve[20],
-            "normalised_precision_auc": float(np.mean(self.normalised_precision_curve)),
-            "n_frames": self.n_frames,
-            "n_unlabelled": self.n_unlabelled,
-        }
+        return {name: getattr(self, name) for name in self.FIGURES}
 
 
 def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
@@ -78,12 +88,12 @@ def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
     )
 
 
-def mean_scores(scores: Sequence[Scores]) -> Scores:
-    """Average with equal weight, however long each sequence is. Counts are added."""
+def mean_scores(scores: Sequence[Scores], count: Callable[[np.ndarray], Any] = np.sum) -> Scores:
+    """Average with equal weight, however long each sequence is. `count` joins the counts."""
     fields = {}
     for field in dataclasses.fields(Scores):
         values = np.array([getattr(one, field.name) for one in scores])
-        fields[field.name] = (values.sum() if field.type is int else values.mean(axis=0)).tolist()
+        fields[field.name] = (count(values) if field.type is int else values.mean(axis=0)).tolist()
     return Scores(**fields)
 
 

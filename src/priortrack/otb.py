@@ -5,6 +5,7 @@ OTB counts pixels from 1; what this module returns counts from 0.
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,26 +39,42 @@ class Sequence:
     truth: np.ndarray  # (n_frames, 4); NaN where a frame has no label
 
 
-def read_dataset(path: PathLike) -> list[Sequence]:
-    """Every target of a sequence folder, or of the sequence folders in a folder."""
-    return [target for folder in sequence_folders(Path(path)) for target in read_targets(folder)]
+def read_dataset(path: PathLike, names: Collection[str] | None = None) -> list[Sequence]:
+    """The targets of a sequence folder, or of the sequence folders in a folder: all, or by name."""
+    folders = sequence_folders(Path(path), names)
+    return [target for folder in folders for target in read_targets(folder, names)]
 
 
-def sequence_folders(path: Path) -> list[Path]:
+def sequence_folders(path: Path, names: Collection[str] | None = None) -> list[Path]:
     """`path` if it is a sequence, or else the folders in it that are one, or part of one."""
     if _truth_files(path):
-        return [path]
-    inside = [folder for folder in list_folder(path) if folder.is_dir()]
-    folders = [folder for folder in inside if _looks_like_sequence(folder)]
+        folders = [path]
+    else:
+        folders = [
+            inner for inner in list_folder(path) if _is_folder(inner) and _may_be_sequence(inner)
+        ]
     if not folders:
         raise InputError(
             f"{path} holds no sequence: each needs a folder with img/ and groundtruth_rect.txt"
         )
-    return folders
+    return choose_folders(folders, names) if names else folders
 
 
-def read_targets(folder: Path) -> list[Sequence]:
-    """A sequence folder's targets. Several are named `Jogging.1`, `Jogging.2`."""
+def choose_folders(folders: list[Path], names: Collection[str]) -> list[Path]:
+    """The folders that are named, or that hold a target that is (`Jogging.2`), in any case."""
+    known = [folder_name(folder).lower() for folder in folders]
+    chosen = set()
+    for name in names:
+        wanted = name.lower() if name.lower() in known else re.sub(r"[._-]\d+$", "", name.lower())
+        if wanted not in known:
+            examples = ", ".join(map(folder_name, folders[:5]))
+            raise InputError(f"there is no sequence {name!r}: name some such as {examples}")
+        chosen.add(wanted)
+    return [folder for folder, name in zip(folders, known, strict=True) if name in chosen]
+
+
+def read_targets(folder: Path, names: Collection[str] | None = None) -> list[Sequence]:
+    """A sequence folder's targets, or those in `names`. Several are `Jogging.1`, `Jogging.2`."""
     tables = {path: boxes for path in _truth_files(folder) if len(boxes := read_boxes(path))}
     if not tables:
         raise InputError(f"{folder} has no true boxes: add groundtruth_rect.txt")
@@ -80,6 +97,10 @@ def read_targets(folder: Path) -> list[Sequence]:
             )
         suffix = path.stem[len("groundtruth_rect") :] if len(tables) > 1 else ""
         targets.append(Sequence(name + suffix, folder, files[used], truth))
+    wanted = {plain_name(one) for one in names or [name]}
+    targets = [t for t in targets if wanted & {plain_name(name), plain_name(t.name)}]
+    if not targets:
+        raise InputError(f"{folder} has no target with that number: name the sequence alone")
     return targets
 
 
@@ -97,15 +118,29 @@ def first_boxes(source: Path) -> list[np.ndarray]:
 
 
 def write_boxes(path: Path, boxes: np.ndarray) -> None:
-    np.savetxt(path, boxes + np.array([1, 1, 0, 0]), fmt="%.10g", delimiter=",")
+    np.savetxt(path, boxes + np.array([1, 1, 0, 0]), fmt="%.15g", delimiter=",")
 
 
 def folder_name(folder: Path) -> str:
     return folder.resolve().name if folder.name in ("", "..") else folder.name
 
 
-def _looks_like_sequence(folder: Path) -> bool:
-    return bool(_truth_files(folder) or _image_folder(folder))
+def plain_name(name: str) -> str:
+    """Toolkits write Jogging.1, Jogging-1 and jogging_1."""
+    return re.sub(r"[._-]", "_", name.lower())
+
+
+def _may_be_sequence(folder: Path) -> bool:
+    """One that lacks a part or cannot be read counts, so that it is reported and not left out."""
+    try:
+        return bool(_truth_files(folder) or _image_folder(folder))
+    except InputError:
+        return folder.name != "lost+found"
+
+
+def _is_folder(path: Path) -> bool:
+    """A link that leads nowhere may be a sequence on a disk that is not mounted."""
+    return path.is_dir() or not path.exists()
 
 
 def _truth_files(folder: Path) -> list[Path]:

@@ -42,7 +42,7 @@ class Prior:
     @property
     def fingerprint(self) -> str:
         """A hash of the atoms, which are all that a track depends on."""
-        return hashlib.sha256(self.atoms.astype("<f4").tobytes()).hexdigest()
+        return fingerprint_of(self.atoms)
 
     def save(self, path: PathLike) -> None:
         """Write a NumPy .npz file that `load_prior` opens."""
@@ -51,6 +51,10 @@ class Prior:
             np.savez(
                 file, atoms=self.atoms, class_shares=self.class_shares, header=json.dumps(header)
             )
+
+
+def fingerprint_of(atoms: np.ndarray) -> str:
+    return hashlib.sha256(atoms.astype("<f4").tobytes()).hexdigest()
 
 
 def class_shares(usage: np.ndarray, n_sampled: np.ndarray) -> np.ndarray:

@@ -1,14 +1,11 @@
 """Spreading kernel calls over threads. Results never depend on how many there are."""
 
-import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import cv2
 import numba
-from threadpoolctl import threadpool_limits
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -19,14 +16,6 @@ def default_threads() -> int:
     cores: int = numba.config.NUMBA_NUM_THREADS
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(limit) or cores) if limit.isdigit() else cores
-
-
-@functools.cache
-def use_one_thread() -> None:
-    """Keep this process to one core from now on, as one worker among many should."""
-    os.environ["OMP_NUM_THREADS"] = "1"
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
 
 
 def thread_map(

@@ -9,6 +9,7 @@ from priortrack.errors import InputError, check_integer
 from priortrack.files import PathLike
 from priortrack.prior import Prior, load_prior
 from priortrack.settings import MAX_SEED, Settings
+from priortrack.trackers import external
 from priortrack.trackers.base import Tracker
 from priortrack.trackers.tvp_settings import TvpSettings
 
@@ -20,17 +21,20 @@ class _BuiltIn:
     target: str  # module:Class, made from (settings, seed), and a prior if it uses one
     settings: type[Settings] = Settings
     uses_prior: bool = False
-    uses_seed: bool = False
+    uses_seed: bool = True
 
 
 _BUILT_IN = {
-    "tvp": _BuiltIn("tvp:TvpTracker", TvpSettings, uses_prior=True, uses_seed=True),
+    "tvp": _BuiltIn("tvp:TvpTracker", TvpSettings, uses_prior=True),
+    "csrt": _BuiltIn("opencv:CsrtTracker", uses_seed=False),
+    "kcf": _BuiltIn("opencv:KcfTracker", uses_seed=False),
+    "mil": _BuiltIn("opencv:MilTracker"),
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TrackerSpec:
-    """A tracker's name with all of its settings, checked."""
+    """A tracker's name with its settings, checked. A built-in one's defaults are filled in."""
 
     name: str
     settings: dict[str, Any]
@@ -39,21 +43,45 @@ class TrackerSpec:
 
     @classmethod
     def of(cls, name: str, settings: Mapping[str, Any]) -> Self:
-        name = str(name).strip().lower()
-        if name not in _BUILT_IN:
-            raise InputError(f"there is no tracker {name!r}: choose from {', '.join(_BUILT_IN)}")
-        kind = _BUILT_IN[name]
-        return cls(name, kind.settings.of(settings).as_dict(), kind.uses_prior, kind.uses_seed)
+        name = check_tracker(name)
+        if kind := _BUILT_IN.get(name):
+            return cls(name, kind.settings.of(settings).as_dict(), kind.uses_prior, kind.uses_seed)
+        uses_prior = "prior" in external.keywords_of(external.import_class(name))[0]
+        return cls(name, external.check_settings(name, settings), uses_prior, uses_seed=True)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in _BUILT_IN
 
     def create(self, seed: int = 0, prior: Prior | PathLike | None = None) -> Tracker:
         check_integer("seed", seed, 0, MAX_SEED)
-        extras = {}
-        if self.uses_prior:
-            extras["prior"] = prior if isinstance(prior, Prior) else load_prior(prior)
+        if self.uses_prior and not isinstance(prior, Prior):
+            prior = load_prior(prior)
+        if not self.is_built_in:
+            return external.ExternalTracker(
+                external.import_class(self.name), self.settings, seed, prior
+            )
         kind = _BUILT_IN[self.name]
         make = pkgutil.resolve_name(f"{__package__}.{kind.target}")
-        tracker: Tracker = make(kind.settings(**self.settings), seed, **extras)
-        return tracker
+        return make(kind.settings(**self.settings), seed, *[prior] * self.uses_prior)
+
+
+def check_tracker(name: str) -> str:
+    """The name in its plain form."""
+    name = str(name).strip()
+    if ":" not in name and name.lower() not in _BUILT_IN:
+        raise InputError(
+            f"there is no tracker {name!r}: choose from {', '.join(_BUILT_IN)}, "
+            "or give module:Class"
+        )
+    return name if ":" in name else name.lower()
+
+
+def setting_names(name: str) -> tuple[list[str], bool]:
+    """The settings that a tracker names, and whether it takes any others."""
+    if kind := _BUILT_IN.get(name):
+        return kind.settings.names(), False
+    return external.keywords_of(external.import_class(name))
 
 
 def create_tracker(
