@@ -5,6 +5,8 @@ import os
 for _name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ[_name] = "1"
 
+import json
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -37,6 +39,11 @@ def real_descriptors(count: int) -> np.ndarray:
     return found[np.random.default_rng(0).permutation(len(found))[:count]]
 
 
+def peak_megabytes() -> float:
+    """This process's peak resident memory, on Linux."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
+
+
 def timed(
     function: Callable[..., Any], *args: Any, repeats: int = 1, **keywords: Any
 ) -> tuple[float, Any]:
@@ -51,3 +58,9 @@ def timed(
 
 def show(rows: list[dict[str, Any]]) -> None:
     print(tabulate(rows, "keys", tablefmt="github", floatfmt=".4g"))
+
+
+def priortrack_command(*args: Any, **options: Any) -> dict[str, Any]:
+    """Run the installed command with --json."""
+    line = [Path(sys.executable).with_name("priortrack"), *map(str, args), "--json"]
+    return json.loads(subprocess.check_output(line, **options))

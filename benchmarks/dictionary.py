@@ -1,6 +1,6 @@
 """Learning 1,024 atoms from 200,000 descriptors, against `spams.trainDL`."""
 
-from common import real_descriptors, show, timed
+from common import peak_megabytes, real_descriptors, show, timed
 
 # isort: split
 import multiprocessing
@@ -28,14 +28,14 @@ def measure(learn, path: Path) -> dict:
     held_out, training = np.split(np.load(path), [10_000])
     learn_dictionary(training[:100], 16)  # Loads the kernels.
     seconds, atoms = timed(learn, training)
-    peak_kb = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    peak = peak_megabytes()
     coder = ElasticNetCoder(atoms, 0.15, 0)
     objective = coder.objective(held_out, coder.encode(held_out)).mean()
     return {
         "learner": learn.__name__,
         "seconds": seconds,
         "objective": objective,
-        "MB": peak_kb / 1e3,
+        "MB": peak,
     }
 
 

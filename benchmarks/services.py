@@ -13,8 +13,8 @@ def prefect_server() -> Iterator[str]:
     """Enter it before Prefect is imported. Gives a scratch folder."""
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
-        with child_process("priortrack.flows.local_server", "0", "temporary") as address:
-            os.environ["PREFECT_API_URL"] = address()
+        with child_process("priortrack.flows.local_server", "0", "temporary") as child:
+            os.environ["PREFECT_API_URL"] = child.address()
             yield scratch
             from priortrack.flows.running import flush_to_server
 
@@ -23,5 +23,5 @@ def prefect_server() -> Iterator[str]:
 
 @contextlib.contextmanager
 def dask_cluster(n_workers: int, scratch: str) -> Iterator[str]:
-    with child_process("priortrack.tasks.local_cluster", str(n_workers), scratch) as address:
-        yield address()
+    with child_process("priortrack.tasks.local_cluster", str(n_workers), scratch) as child:
+        yield child.address()

@@ -6,12 +6,13 @@ import click
 
 from priortrack.cli import options, output
 from priortrack.settings import SOLVERS, PriorSettings
+from priortrack.tables import class_table
 
 
 @click.command("learn-prior", context_settings={"show_default": True})
 @click.argument("images", nargs=-1, required=True)
 @click.option("--name", default="default", help="What `--prior` will call it.")
-@click.option("--classes", metavar="MAP", help="Choose and merge classes: `paper`, or a TOML file.")
+@options.classes
 @click.option("--n-descriptors", default=PriorSettings.n_descriptors, help="How many to sample.")
 @click.option("--n-atoms", default=PriorSettings.n_atoms, help="The dictionary's size.")
 @click.option("--beta", default=PriorSettings.beta, help="Larger gives sparser codes.")
@@ -26,13 +27,13 @@ def learn_prior(images: tuple[str, ...], as_json: bool, **parameters: Any) -> No
     Example:
       priortrack learn-prior Caltech101 VOC2012 --classes paper --name mine
     """
-    from priortrack.flows import learning
+    from priortrack import flows
 
-    result = learning.learn_prior(list(images), **parameters)
+    result = flows.learn_prior(list(images), **parameters)
     if as_json:
         output.print_json(result)
         return
-    output.print_table(learning.class_table(result))
+    output.print_table(class_table(result))
     click.echo(
         f"\nprior {result['name']!r}: {result['settings']['n_atoms']:,} atoms from "
         f"{result['n_descriptors']:,} descriptors, "

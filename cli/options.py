@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
+import functools
+import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _assignments(
@@ -21,7 +23,7 @@ def _assignments(
     return values
 
 
-def assignments(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command], _Command]:  # noqa: A002
+def assignments(flag: str, name: str, metavar: str, help: str) -> Decorator:  # noqa: A002
     return click.option(
         flag, name, multiple=True, metavar=metavar, callback=_assignments, help=help
     )
@@ -44,7 +46,36 @@ workers = click.option(
 )
 
 
-def flow(command: _Command) -> _Command:
-    """Where a flow keeps its results and does its work."""
-    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Join this Dask cluster.")
-    return store(scheduler(workers(as_json(command))))
+classes = click.option(
+    "--classes", metavar="MAP", help="Choose and merge classes: `paper`, or a TOML file."
+)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(
+        lambda inner, add: add(inner), decorators[::-1], command
+    )
+
+
+def _tls(flag: str, key: str, purpose: str) -> Decorator:
+    """A flag for one of Dask's own settings, which flows and child processes then find set."""
+
+    def configure(_: click.Context, __: click.Parameter, path: str | None) -> None:
+        if path:
+            os.environ[f"DASK_DISTRIBUTED__COMM__TLS__{key}"] = path
+
+    file = click.Path(exists=True, dir_okay=False, resolve_path=True)
+    return click.option(flag, type=file, expose_value=False, callback=configure, help=purpose)
+
+
+where = together(
+    store,
+    workers,
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Join this Dask cluster, tcp:// or tls://."
+    ),
+    _tls("--tls-ca-file", "CA_FILE", "For tls://, the authority's certificate."),
+    _tls("--tls-cert", "CLIENT__CERT", "For tls://, this client's certificate."),
+    _tls("--tls-key", "CLIENT__KEY", "For tls://, this client's key."),
+)
+flow = together(where, as_json)

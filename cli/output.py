@@ -13,12 +13,31 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_table(rows: list[dict[str, Any]]) -> None:
+    """Columns with nothing in them are left out."""
     from tabulate import tabulate
 
-    text_columns = (
-        [n for n, value in enumerate(rows[0].values()) if isinstance(value, str)] if rows else []
+    filled = {name: value for row in rows for name, value in row.items() if value not in (None, "")}
+    names = [name for name in dict.fromkeys(name for row in rows for name in row) if name in filled]
+    text = [n for n, name in enumerate(names) if isinstance(filled[name], str)]
+    cells = [[row.get(name) for name in names] for row in rows]
+    click.echo(
+        tabulate(cells, names, floatfmt=".3f", intfmt=",", missingval="-", disable_numparse=text)
     )
-    click.echo(tabulate(rows, "keys", floatfmt=".3f", intfmt=",", disable_numparse=text_columns))
+
+
+def print_rows(name: str, rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json({name: rows})
+    elif rows:
+        print_table(rows)
+    else:
+        click.echo(f"no {name}")
+
+
+def print_failures(failures: list[dict[str, Any]]) -> None:
+    """On standard error, each fault once."""
+    for sequence, error in dict.fromkeys((f["sequence"], f["error"]) for f in failures):
+        click.echo(f"{sequence} failed: {error}", err=True)
 
 
 def print_stages(stages: dict[str, Any]) -> None:

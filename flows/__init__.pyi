@@ -1,1 +1,4 @@
+from .conducting import IncompleteError as IncompleteError
+from .evaluating import evaluate as evaluate
 from .learning import learn_prior as learn_prior
+from .sweeping import sweep as sweep

@@ -5,12 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import platformdirs
+
 from priortrack import tasks
+from priortrack.demo import write_photos
 from priortrack.flows.request import Request
 from priortrack.prior import Prior
 from priortrack.settings import PriorSettings
 from priortrack.storage.entries import Entry, Recipe
 from priortrack.storage.priors import check_name, save_prior
+from priortrack.tables import class_table
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
 
 if TYPE_CHECKING:
@@ -20,8 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 def learn_prior(
-    images: list[str | Path],
-    name: str = "default",
+    images: list[str | Path] | None = None,
+    name: str | None = None,
     *,
     classes: str | Path | None = None,
     n_descriptors: int = PriorSettings.n_descriptors,
@@ -34,12 +38,16 @@ def learn_prior(
     scheduler: str | None = None,
     workers: int | None = None,
 ) -> dict[str, Any]:
-    """Learn a prior from folders of photos, and store it under `name`.
+    """Learn a prior from folders of photos, and store it under `name`, or as `default`.
 
-    Returns its key, its settings, the descriptors taken from each class, its held-out objective
-    and the counts of stages computed and reused.
+    With no `images`, it learns from the demo's photos, as `demo`. Returns what `priortrack
+    learn-prior --json` prints.
     """
     parameters = dict(locals())
+    if images is None:
+        images = [write_photos(platformdirs.user_cache_path("priortrack") / "demo-photos")]
+        name = name or "demo"
+    name = "default" if name is None else name
     check_name(name)
     settings = PriorSettings.of({key: parameters[key] for key in PriorSettings.names()})
     recipes = PriorRecipes(Photos.find(images, classes), settings)
@@ -60,10 +68,6 @@ def learn_prior(
         return result
 
     return request.answer(recipes.photos.roots, learn)
-
-
-def class_table(result: dict[str, Any]) -> list[dict[str, Any]]:
-    return [{"class": name, **counts} for name, counts in result["counts"].items()]
 
 
 class PriorStages:
@@ -115,7 +119,7 @@ def _assemble(
         "settings": recipes.settings.as_dict(),
         "n_descriptors": descriptors.info["n_descriptors"],
         "counts": descriptors.info["counts"],
-        **dictionary.info,
+        **{key: dictionary.info[key] for key in ("held_out_objective", "n_replaced", "curve")},
         "mean_active_atoms": codes.info["mean_active_atoms"],
         "credit": credit,
         "made_from": {entry.kind: entry.key for entry in (descriptors, dictionary, codes)},

@@ -4,12 +4,14 @@ import asyncio
 import os
 import socket
 import sys
-import threading
+import time
 
 from filelock import FileLock
 
 import priortrack.flows.quiet  # noqa: F401
-from priortrack.tasks.children import kill_own_family, take_announcer, wait_for_parent
+from priortrack.tasks.children import end_with_parent, take_announcer
+
+_WIND_DOWN_SECONDS = 5
 
 
 def main(port: int, temporary: bool) -> None:
@@ -18,21 +20,24 @@ def main(port: int, temporary: bool) -> None:
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     # By default any web page that the user opens could call the API.
     os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = origin
-    os.environ["PREFECT_API_URL"] = f"{origin}/api"
+    if not temporary:
+        os.environ["PREFECT_API_URL"] = f"{origin}/api"
     server = None
 
-    def stop_with_parent() -> None:
-        wait_for_parent()
-        if server and server.started:
+    def wind_down() -> None:
+        if server:
             server.should_exit = True  # Events on their way to the database get there.
-        else:
-            kill_own_family()
+            time.sleep(_WIND_DOWN_SECONDS)
 
-    threading.Thread(target=stop_with_parent, daemon=True).start()
+    end_with_parent(wind_down)
+
+    from prefect.settings import get_current_settings
+
+    if temporary and get_current_settings().api.url:
+        os._exit(0)  # The user's own server will be used, and its database is not ours to touch.
 
     import uvicorn
     from prefect.server.api.server import create_app
-    from prefect.settings import get_current_settings
 
     async def serve(server: uvicorn.Server) -> None:
         home = get_current_settings().home

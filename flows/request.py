@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from priortrack.errors import InputError, check_integer
 from priortrack.storage.entries import DamagedEntryError
 from priortrack.storage.store import Store
+from priortrack.tasks.children import Child, child_process
 from priortrack.tasks.tally import Tally
 
 if TYPE_CHECKING:
@@ -50,20 +51,19 @@ class Request:
         """
         with contextlib.suppress(_WorkNeededError, DamagedEntryError):
             return body()
-        from priortrack.flows.running import run_flow
+        # The server and the workers start first, and load while this process loads Prefect.
+        with _starting_server() as server:
+            from priortrack.tasks.cluster import starting_cluster
 
-        def work(cluster: "Cluster") -> _Result:
-            self._cluster = cluster
-            cluster.check(self.store, paths)
-            for _ in range(_REPAIRS):
-                try:
-                    return body()
-                except DamagedEntryError as error:
-                    logger.warning("%s: computing it again", error)
-                    self.store.discard(error.kind, error.key)
-            return body()
+            with starting_cluster(self.scheduler, self.workers) as connect:
+                from priortrack.flows.running import run_flow
 
-        return run_flow(self.flow, self.parameters, self.scheduler, self.workers, work)
+                def work() -> _Result:
+                    self._cluster = connect()
+                    self._cluster.check(self.store, paths)
+                    return self._repairing(body)
+
+                return run_flow(self.flow, self.parameters, server, work)
 
     def stage(self, name: str, compute: Callable[["Cluster"], _Result]) -> _Result:
         """Run `compute` as a Prefect task."""
@@ -79,6 +79,22 @@ class Request:
             from priortrack.flows.running import leave_table
 
             leave_table(key, rows)
+
+    def _repairing(self, body: Callable[[], _Result]) -> _Result:
+        for _ in range(_REPAIRS):
+            try:
+                return body()
+            except DamagedEntryError as error:
+                logger.warning("%s: computing it again", error)
+                self.store.discard(error.kind, error.key)
+        return body()
+
+
+def _starting_server() -> contextlib.AbstractContextManager[Child | None]:
+    """A temporary server, unless the user plainly has one. If a profile names one, it gives up."""
+    if os.environ.get("PREFECT_API_URL"):
+        return contextlib.nullcontext()
+    return child_process("priortrack.flows.local_server", "0", "temporary")
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Running stages as one Prefect flow run, with a server and a cluster for as long as it lasts."""
+"""Running stages as one Prefect flow run."""
 
 import contextlib
 import logging
@@ -19,8 +19,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
 from priortrack.errors import InputError
-from priortrack.tasks.children import child_process
-from priortrack.tasks.cluster import Cluster, starting_cluster
+from priortrack.tasks.children import Child
 
 _Result = TypeVar("_Result")
 
@@ -28,20 +27,14 @@ logger = logging.getLogger(__name__)
 
 
 def run_flow(
-    name: str,
-    parameters: dict[str, Any],
-    scheduler: str | None,
-    n_workers: int | None,
-    work: Callable[[Cluster], _Result],
+    name: str, parameters: dict[str, Any], spare_server: Child | None, work: Callable[[], _Result]
 ) -> _Result:
     """Run `work` in the current flow run, as in a deployment, or else in a new one."""
-    with starting_cluster(scheduler, n_workers) as connect:
-        if FlowRunContext.get():
-            return work(connect())
-        with _server():
-            flow = prefect.flow(name=name, persist_result=False, validate_parameters=False)
-            result: _Result = flow(lambda **shown: work(connect()))(**parameters)
-            return result
+    if FlowRunContext.get():
+        return work()
+    with _server(spare_server):
+        flow = prefect.flow(name=name, persist_result=False, validate_parameters=False)
+        return flow(lambda **shown: work())(**parameters)
 
 
 def run_task(name: str, compute: Callable[[], _Result]) -> _Result:
@@ -57,8 +50,8 @@ def leave_table(key: str, rows: list[dict[str, Any]]) -> None:
 
 
 @contextlib.contextmanager
-def _server() -> Iterator[None]:
-    """The user's Prefect server if one is set, or else a temporary one."""
+def _server(spare: Child | None) -> Iterator[None]:
+    """The user's Prefect server if one is set, or else the temporary one."""
     if given := get_current_settings().api.url:
         with prefect.get_client(sync_client=True) as client:
             if isinstance(error := client.api_healthcheck(), httpx.HTTPError):
@@ -69,10 +62,8 @@ def _server() -> Iterator[None]:
         yield
         return
     logger.info("starting a temporary Prefect server")
-    with (
-        child_process("priortrack.flows.local_server", "0", "temporary") as address,
-        temporary_settings({PREFECT_API_URL: address()}),
-    ):
+    assert spare is not None
+    with temporary_settings({PREFECT_API_URL: spare.address()}):
         try:
             yield
         finally:

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import json
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -39,6 +40,11 @@ class Recipe:
     def key(self) -> str:
         return digest([self.kind, self.inputs])
 
+    @property
+    def short_key(self) -> int:
+        """Enough of the key to tell an experiment's stages apart, in a quarter of the memory."""
+        return int(self.key[:22], 16)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -55,6 +61,10 @@ class Entry:
     @property
     def n_bytes(self) -> int:
         return sum(size for size, _ in self.files.values())
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.made["time"])
 
     def damaged(self, fault: str) -> DamagedEntryError:
         return DamagedEntryError(self.kind, self.key, fault)

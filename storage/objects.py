@@ -1,12 +1,14 @@
 """Whole-object reads and atomic writes under a folder or an s3:// prefix."""
 
 import contextlib
+import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import obstore
 import platformdirs
@@ -15,6 +17,11 @@ from obstore.store import LocalStore, S3Store
 
 from priortrack.errors import InputError, WorkError
 from priortrack.files import PathLike, naming
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_PARALLEL_REQUESTS = 32
+_PATIENCE_SECONDS = 60  # How long S3 may be away before a request fails.
 
 
 class StoreError(WorkError):
@@ -54,7 +61,10 @@ class Objects:
             self._backend = S3Store.from_url(
                 location,
                 client_options={"allow_http": endpoint.startswith("http://")},
-                retry_config={"max_retries": 100, "retry_timeout": timedelta(seconds=30)},
+                retry_config={
+                    "max_retries": 100,
+                    "retry_timeout": timedelta(seconds=_PATIENCE_SECONDS),
+                },
             )
 
     def get(self, path: str) -> bytes | None:
@@ -81,6 +91,18 @@ class Objects:
         with self._reporting("list"):
             for page in obstore.list(self._backend, prefix, chunk_size=1000):
                 yield from (Listed(o["path"], o["size"], o["last_modified"]) for o in page)
+
+    def map(
+        self, function: Callable[[_Item], _Result], items: Iterable[_Item]
+    ) -> Iterator[_Result]:
+        """`map` for calls that use the store. On S3, many wait for their answers side by side."""
+        if self.folder:
+            yield from map(function, items)
+            return
+        waiting = iter(items)
+        with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
+            while some := list(itertools.islice(waiting, 8 * _PARALLEL_REQUESTS)):
+                yield from pool.map(function, some)
 
     @contextlib.contextmanager
     def _reporting(self, action: str) -> Iterator[None]:

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
 from priortrack.errors import InputError
 from priortrack.files import PathLike
 from priortrack.prior import Prior, load_prior
@@ -15,16 +17,23 @@ _NAME = re.compile(r"\w[\w .+=-]{0,99}(?<![ .])")
 
 def open_prior(name: str, store: Store | PathLike | None = None) -> Prior:
     """The prior that `learn-prior --name` or `prior import` stored under a name."""
-    from priortrack.storage.arrays import read_array
-
-    store = store if isinstance(store, Store) else Store(store)
+    store = store if isinstance(store, Store) else Store.existing(store)
     try:
-        entry = store.require(KIND, key_of(store, name))
-        atoms, shares = (read_array(store, entry, array) for array in ("atoms", "class_shares"))
+        return read_prior(store, store.require(KIND, key_of(store, name)))
     except DamagedEntryError as error:
         raise InputError(
             f"cannot open the prior {name!r}, as {error}: learn or import it again"
         ) from None
+
+
+def read_prior(store: Store, entry: Entry) -> Prior:
+    """From a prior's entry, or from a dictionary's, which has atoms and no classes."""
+    from priortrack.storage.arrays import read_array
+
+    atoms = read_array(store, entry, "atoms")
+    if entry.kind != KIND:
+        return Prior(atoms, (), np.zeros((len(atoms), 0), np.float32))
+    shares = read_array(store, entry, "class_shares")
     return Prior(atoms, tuple(entry.info["classes"]), shares, entry.info["details"])
 
 
@@ -37,18 +46,23 @@ def choose_prior(choice: Prior | PathLike | None, store: Store | PathLike | None
     return load_prior(choice)
 
 
-def save_prior(store: Store, name: str, prior: Prior) -> Entry:
-    """Store a prior and point `name` at it."""
+def recipe_of(prior: Prior) -> Recipe:
+    rest = [digest(prior.class_shares.tobytes()), prior.classes, prior.details]
+    return Recipe(KIND, {"atoms": prior.fingerprint, "rest": digest(rest)})
+
+
+def publish_prior(store: Store, prior: Prior) -> Entry:
     from priortrack.storage.arrays import publish_arrays
 
-    check_name(name)
-    info = {"classes": prior.classes, "details": prior.details, "n_atoms": len(prior.atoms)}
-    shares = digest(prior.class_shares.tobytes())
-    recipe = Recipe(
-        KIND, {"atoms": prior.fingerprint, "class_shares": shares, "info": digest(info)}
-    )
+    recipe, info = recipe_of(prior), {"classes": prior.classes, "details": prior.details}
     arrays = {"atoms": prior.atoms, "class_shares": prior.class_shares}
-    entry = store.find(recipe) or publish_arrays(store, recipe, arrays, info)
+    return store.find(recipe) or publish_arrays(store, recipe, arrays, info)
+
+
+def save_prior(store: Store, name: str, prior: Prior) -> Entry:
+    """Store a prior and point `name` at it."""
+    check_name(name)
+    entry = publish_prior(store, prior)
     store.objects.put(_name_path(name), seal({"name": name, "key": entry.key}))
     return entry
 

@@ -12,6 +12,7 @@ created last. So a killed or racing writer leaves only orphans, and damage shows
 import contextlib
 import functools
 import importlib.metadata
+import os
 import socket
 import uuid
 from collections.abc import Iterator
@@ -37,8 +38,15 @@ class Store:
         self.location = self.objects.location
         self.identity = self._open()
 
+    @classmethod
+    def existing(cls, location: PathLike | None) -> "Store":
+        """For looking at a store: a mistyped place must not pass for an empty one."""
+        if location is not None and _read_marker(locate(location)) is None:
+            raise InputError(f"there is no store at {location}: check --store")
+        return cls(location)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reopened, (self.location, self.identity)
+        return _reopen, (self.location, self.identity)
 
     def find(self, recipe: Recipe) -> Entry | None:
         """The entry that a recipe made, unless it is missing or damaged."""
@@ -143,20 +151,24 @@ class _Reopened(Store):
     def __init__(self, location: str, identity: str) -> None:
         self.location, self.identity = location, identity
 
-    @property
+    @functools.cached_property
     def objects(self) -> Objects:  # type: ignore[override]
-        return _connect(self.location, self.identity)
+        if (unseal(_read_marker(self.location) or b"") or {}).get("id") != self.identity:
+            raise InputError(
+                f"the store {self.location} cannot be seen: put it on a shared file system or on S3"
+            )
+        return Objects(self.location)
 
 
 @functools.lru_cache(maxsize=8)
-def _connect(location: str, identity: str) -> Objects:
-    objects = Objects(location)
-    if (unseal(objects.get(_MARKER) or b"") or {}).get("id") != identity:
-        raise InputError(
-            f"a worker on {socket.gethostname()} cannot see the store {location}: "
-            "put it on a shared file system or on S3"
-        )
-    return objects
+def _reopen(location: str, identity: str) -> Store:
+    return _Reopened(location, identity)
+
+
+def _read_marker(location: str) -> bytes | None:
+    """The marker of the store at a place, without making a folder there."""
+    is_there = location.startswith("s3://") or os.path.isdir(location)
+    return Objects(location).get(_MARKER) if is_there else None
 
 
 def _manifest_path(kind: str, key: str) -> str:

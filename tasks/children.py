@@ -7,6 +7,7 @@ import contextlib
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 
 import psutil
@@ -16,40 +17,43 @@ from priortrack.errors import WorkError
 _STOP_SECONDS = 10
 
 
+class Child:
+    def __init__(self, module: str, process: subprocess.Popen[str]) -> None:
+        self._module, self._process = module, process
+
+    def address(self) -> str:
+        """Wait for the address that it announces when it is ready."""
+        assert self._process.stdout is not None
+        if line := self._process.stdout.readline().strip():
+            return line
+        raise WorkError(f"{self._module} did not start: see its messages above")
+
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+
 @contextlib.contextmanager
-def child_process(
-    module: str, *args: str, env: Mapping[str, str] | None = None
-) -> Iterator[Callable[[], str]]:
-    """Run `python -m module`. Gives a function that waits for the address that it announces."""
-    process = subprocess.Popen(
+def child_process(module: str, *args: str, env: Mapping[str, str] | None = None) -> Iterator[Child]:
+    """Run `python -m module` for the length of the block."""
+    with subprocess.Popen(
         [sys.executable, "-P", "-m", module, *args],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, **(env or {})},
         text=True,
         start_new_session=True,  # Ctrl-C reaches the parent alone, which stops things in order.
-    )
-    announcements = process.stdout
-    assert announcements is not None
-    assert process.stdin is not None
-
-    def address() -> str:
-        if line := announcements.readline().strip():
-            return str(line)
-        raise WorkError(f"{module} did not start: see its messages above")
-
-    try:
-        yield address
-    finally:
-        family = _family(process.pid)
+    ) as process:
         try:
-            process.stdin.close()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_STOP_SECONDS)
+            yield Child(module, process)
         finally:
-            _kill(family)
-            process.wait()
-            announcements.close()
+            family = _family(process.pid)
+            try:
+                assert process.stdin is not None
+                process.stdin.close()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_STOP_SECONDS)
+            finally:
+                _kill(family)
 
 
 def take_announcer() -> Callable[[str], None]:
@@ -64,14 +68,18 @@ def take_announcer() -> Callable[[str], None]:
     return announce
 
 
-def wait_for_parent() -> None:
-    """In a child: return once the parent has finished with it, or has died."""
-    os.read(0, 1)
+def end_with_parent(wind_down: Callable[[], None] | None = None) -> threading.Thread:
+    """In a child: once the parent is done or dead, wind down, then end with all its own."""
 
+    def watch() -> None:
+        os.read(0, 1)
+        if wind_down:
+            wind_down()
+        _kill(_family(os.getpid()))
 
-def kill_own_family() -> None:
-    """In a child: end it and all that it started, at once."""
-    _kill(_family(os.getpid()))
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    return watcher
 
 
 def _family(pid: int) -> list[psutil.Process]:

@@ -22,8 +22,10 @@ from priortrack.progress import progress_bar
 from priortrack.storage.store import Store
 from priortrack.tasks.children import child_process
 from priortrack.tasks.versions import environment
+from priortrack.tasks.workers import prepare_worker
 
 _Item = TypeVar("_Item")
+_Tag = TypeVar("_Tag")
 _MEMORY_PER_WORKER = 1 << 30
 # Enough waiting tasks to keep every thread fed, and so few that the client's memory stays flat.
 _TASKS_PER_THREAD = 8
@@ -58,7 +60,13 @@ class Cluster:
                     f"the worker {worker} cannot see {unseen[0]}: "
                     "put the data where every worker finds it under that path"
                 )
-        self.client.run(_reach, store)
+        self.on_every_worker(_reach, store)
+
+    def on_every_worker(self, function: Callable[..., Any], *args: Any) -> None:
+        """Call `function` on each worker, and raise the first `InputError` that it gives."""
+        for worker, error in self.client.run(_refusal, function, *args).items():
+            if error:
+                raise InputError(f"on the worker {worker}, {error}")
 
     def submit(self, function: Callable[..., Any], *args: Any, **placement: Any) -> Future[Any]:
         key = f"{funcname(function).strip('_')}-{os.urandom(12).hex()}"
@@ -68,36 +76,54 @@ class Cluster:
         return future
 
     def as_finished(
-        self, function: Callable[[_Item], Any], items: Iterable[_Item]
-    ) -> Iterator[tuple[_Item, Future[Any]]]:
-        """Start `function` on the items in order, and give each with its future as it ends."""
+        self,
+        function: Callable[[_Item], Any],
+        items: Iterable[tuple[_Tag, _Item]],
+        survive_deaths: bool = False,
+    ) -> Iterator[tuple[_Tag, _Item, Any]]:
+        """Start `function` on tagged items in order, and give each with its result as it ends.
+
+        With `survive_deaths`, the result of an item that keeps killing workers is a `WorkError`.
+        """
         waiting, finished = enumerate(items), as_completed(loop=self.client.loop)
-        running: dict[Future[Any], _Item] = {}
+        running: dict[Future[Any], tuple[_Tag, _Item]] = {}
 
         def top_up() -> None:
             room = _TASKS_PER_THREAD * max(1, sum(self.client.nthreads().values())) - len(running)
-            for number, item in itertools.islice(waiting, max(room, 0)):
+            for number, (tag, item) in itertools.islice(waiting, max(room, 0)):
                 future = self.submit(function, item, priority=-number)
-                running[future] = item
+                running[future] = tag, item
                 finished.add(future)
 
         top_up()
         for batch in finished.batches():
-            ended = [(running.pop(future), future) for future in batch]
+            ended = [running.pop(future) for future in batch]
             top_up()
-            yield from ended
+            for (tag, item), result in zip(
+                ended, self._results(batch, survive_deaths), strict=True
+            ):
+                yield tag, item, result
 
     def map(
         self, function: Callable[[_Item], Any], items: Sequence[_Item], label: str
     ) -> list[Any]:
         """The results in the items' order, with a progress bar."""
-        places = {id(item): place for place, item in enumerate(items)}
         results: list[Any] = [None] * len(items)
         with progress_bar(label, "parts", len(items)) as progress:
-            for item, future in self.as_finished(function, items):
-                results[places[id(item)]] = future.result()
+            for place, _, result in self.as_finished(function, enumerate(items)):
+                results[place] = result
                 progress.update()
         return results
+
+    def _results(self, futures: list[Future[Any]], survive_deaths: bool) -> list[Any]:
+        try:
+            return self.client.gather(futures)
+        except KilledWorker:
+            if not survive_deaths:
+                raise
+            if len(futures) == 1:
+                return [WorkError("it crashed every worker that ran it, or used up their memory")]
+            return [self._results([future], survive_deaths)[0] for future in futures]
 
 
 @contextlib.contextmanager
@@ -112,10 +138,10 @@ def starting_cluster(
             # Workers import users' trackers from wherever this process can.
             env = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
             module = "priortrack.tasks.local_cluster"
-            address = stack.enter_context(child_process(module, str(n_workers), scratch, env=env))
+            child = stack.enter_context(child_process(module, str(n_workers), scratch, env=env))
 
         def connect() -> Cluster:
-            return Cluster(stack.enter_context(_client(scheduler or address())))
+            return Cluster(stack.enter_context(_client(scheduler or child.address())))
 
         try:
             yield connect
@@ -138,16 +164,22 @@ def _client(address: str) -> Client:
         ) from None
 
 
+def _refusal(function: Callable[..., Any], *args: Any) -> InputError | None:
+    try:
+        function(*args)
+    except InputError as error:
+        return error
+    return None
+
+
 def _reach(store: Store) -> str:
     return store.objects.location
 
 
 def _on_worker(expected: dict[str, Any], function: Callable[..., Any], *args: Any) -> Any:
-    from priortrack.threads import use_one_thread
-
     # A worker may have joined since the cluster was checked.
     _check_environment(f"on {socket.gethostname()}", environment(), expected)
-    use_one_thread()
+    prepare_worker()
     return function(*args)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from distributed import Future
 
 from priortrack.dictionary import Dictionary, Runner, fit_dictionary
+from priortrack.prior import fingerprint_of
 from priortrack.progress import progress_bar
 from priortrack.storage.arrays import StoredRows, publish_arrays
 from priortrack.storage.entries import Entry, Recipe
@@ -53,5 +54,5 @@ def learn_atoms(recipes: PriorRecipes, store: Store, cluster: Cluster, descripto
 
 
 def _publish(store: Store, recipe: Recipe, learned: Dictionary) -> Entry:
-    info = dataclasses.asdict(learned)
+    info = {**dataclasses.asdict(learned), "fingerprint": fingerprint_of(learned.atoms)}
     return publish_arrays(store, recipe, {"atoms": info.pop("atoms")}, info)

@@ -6,20 +6,15 @@ import the caller's script again.
 
 import logging
 import sys
-import threading
 
-from priortrack.tasks.children import kill_own_family, take_announcer, wait_for_parent
+from priortrack.tasks.children import end_with_parent, take_announcer
 
 
 def main(n_workers: int, scratch: str) -> None:
     announce = take_announcer()
-
-    def stop_with_parent() -> None:
-        wait_for_parent()
-        kill_own_family()  # Whatever matters is in the store, and a task may run for minutes.
-
-    watcher = threading.Thread(target=stop_with_parent, daemon=True)
-    watcher.start()
+    watcher = (
+        end_with_parent()
+    )  # At once: what matters is in the store, and a task may take minutes.
 
     import dask
     from distributed import LocalCluster

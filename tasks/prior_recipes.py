@@ -1,17 +1,16 @@
 """What identifies each stage of learning a prior. Nothing here needs a cluster."""
 
-import importlib.resources
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from priortrack.errors import InputError
 from priortrack.files import PathLike
 from priortrack.photos import Region, find_regions, read_class_map
 from priortrack.settings import DictionarySettings, PriorSettings
 from priortrack.storage.entries import Recipe, digest
 from priortrack.storage.hashes import hash_files
+from priortrack.tasks.config_files import config_file
 from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
 
 
@@ -27,7 +26,9 @@ class Photos:
     def find(cls, images: PathLike | Sequence[PathLike], classes: PathLike | None) -> "Photos":
         given = images if isinstance(images, Sequence) and not isinstance(images, str) else [images]
         roots = [Path(root).expanduser().absolute() for root in given]
-        regions = find_regions(roots, _class_map(classes) if classes else None)
+        regions = find_regions(
+            roots, read_class_map(config_file("classes", classes)) if classes else None
+        )
         paths = list({region.path for region in regions})
         hashes = dict(zip(paths, hash_files(paths), strict=True))
         regions.sort(key=lambda region: region.label, reverse=True)  # The first label wins a copy.
@@ -76,15 +77,3 @@ class PriorRecipes:
     @property
     def _libraries(self) -> tuple[str, ...]:
         return NUMERIC_LIBRARIES + (("spams-bin",) if self.settings.solver == "spams" else ())
-
-
-def _class_map(choice: PathLike) -> dict[str, str]:
-    """From a TOML file, or by name from configs/classes."""
-    folder = Path(str(importlib.resources.files("priortrack.configs"))) / "classes"
-    packaged = {path.stem: path for path in folder.glob("*.toml")}
-    path = Path(choice) if Path(choice).is_file() else packaged.get(str(choice).lower())
-    if path is None:
-        raise InputError(
-            f"there is no class map {choice}: give a TOML file or {', '.join(packaged)}"
-        )
-    return read_class_map(path)

@@ -11,15 +11,18 @@ class Tally:
 
     def __init__(self) -> None:
         self._counts = {kind: {"computed": 0, "reused": 0} for kind in STAGE_VERSIONS}
-        self._outcomes: dict[str, str] = {}
+        self._outcomes: dict[int, str] = {}
 
     def computed(self, recipe: Recipe) -> None:
-        if self._outcomes.get(recipe.key) == "reused":  # It proved damaged when it was read.
-            self._counts[recipe.kind][self._outcomes.pop(recipe.key)] -= 1
+        if self._outcomes.get(recipe.short_key) == "reused":  # It proved damaged when it was read.
+            self._counts[recipe.kind][self._outcomes.pop(recipe.short_key)] -= 1
         self._count(recipe, "computed")
 
     def reused(self, recipe: Recipe) -> None:
         self._count(recipe, "reused")
+
+    def n_reused(self, kind: str) -> int:
+        return self._counts[kind]["reused"]
 
     def summary(self) -> dict[str, Any]:
         totals = {
@@ -29,6 +32,6 @@ class Tally:
         return {**totals, "by_kind": {kind: dict(counts) for kind, counts in self._counts.items()}}
 
     def _count(self, recipe: Recipe, outcome: str) -> None:
-        if recipe.key not in self._outcomes:
-            self._outcomes[recipe.key] = outcome
+        if recipe.short_key not in self._outcomes:
+            self._outcomes[recipe.short_key] = outcome
             self._counts[recipe.kind][outcome] += 1

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import tempfile
@@ -14,7 +15,8 @@ import cv2
 import hypothesis
 import numpy as np
 import pytest
-from helpers import SHARED, bin_path
+from gate import Gate
+from helpers import SHARED, bin_path, dask_cluster, free_port, make_dataset, running, wait_for_port
 
 import priortrack
 import priortrack.flows.quiet
@@ -65,6 +67,11 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture
+def dataset(tmp_path):
+    return make_dataset(tmp_path / "dataset")
+
+
+@pytest.fixture
 def cli(capsys):
     """Run a command in this process."""
 
@@ -77,8 +84,8 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def api_url():
-    with child_process("priortrack.flows.local_server", "0", "temporary") as address:
-        yield address()
+    with child_process("priortrack.flows.local_server", "0", "temporary") as child:
+        yield child.address()
         from priortrack.flows.running import flush_to_server
 
         flush_to_server()
@@ -97,8 +104,6 @@ def server(api_url, monkeypatch):
 @pytest.fixture(scope="session")
 def scheduler(tmp_path_factory, aws_environment):
     """The address of separate `dask scheduler` and `dask worker` processes."""
-    from helpers import dask_cluster
-
     with dask_cluster(tmp_path_factory.mktemp("dask"), n_workers=2) as address:
         yield address
 
@@ -111,8 +116,6 @@ def where(server, scheduler, tmp_path):
 
 @pytest.fixture(scope="session")
 def aws_environment():
-    from helpers import free_port
-
     port = free_port()
     os.environ.update(
         AWS_ENDPOINT_URL=f"http://127.0.0.1:{port}",
@@ -124,16 +127,17 @@ def aws_environment():
 
 
 @pytest.fixture(scope="session")
-def s3_server(aws_environment):
-    from helpers import running, wait_for_port
-
-    with running(bin_path("moto_server"), "-H", "127.0.0.1", "-p", aws_environment) as process:
-        wait_for_port(aws_environment)
-        yield process
+def s3_gate(aws_environment):
+    """A real S3 server, behind a gate that a test may close."""
+    port = free_port()
+    with running(bin_path("moto_server"), "-H", "127.0.0.1", "-p", port):
+        wait_for_port(port)
+        with contextlib.closing(Gate(aws_environment, port)) as gate:
+            yield gate
 
 
 @pytest.fixture
-def bucket(s3_server):
+def bucket(s3_gate):
     import boto3
 
     name = f"bucket-{os.urandom(4).hex()}"

@@ -10,6 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
+import numpy as np
 import psutil
 from distributed import Client
 
@@ -120,3 +122,29 @@ def write_video(path, frames, times=None, rotation=0):
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def make_dataset(folder, n_sequences=3, n_frames=6):
+    """In `s0`, `s1`, ... the target starts at x = 10, 11, ... and moves 1, 2, ... px a frame."""
+    for number in range(n_sequences):
+        (images := folder / f"s{number}" / "img").mkdir(parents=True)
+        for frame in range(n_frames):
+            pixels = np.random.default_rng([number, frame]).integers(0, 256, (48, 64), np.uint8)
+            cv2.imwrite(str(images / f"{frame}.png"), pixels)
+        rows = [f"{11 + number + (number + 1) * frame},11,20,20\n" for frame in range(n_frames)]
+        (images.parent / "groundtruth_rect.txt").write_text("".join(rows))
+    return folder
+
+
+def computed(result):
+    """The kinds of stage that a flow computed, with their counts."""
+    return {k: n["computed"] for k, n in result["stages"]["by_kind"].items() if n["computed"]}
+
+
+def figures(result):
+    """A flow's rows without their timings."""
+    rows = result.get("ranking") or result["trackers"].values()
+    return [{k: v for k, v in row.items() if k not in ("fps", "timed_on")} for row in rows]
+
+
+NOWHERE = "tcp://127.0.0.1:1"  # A scheduler that fails any flow that tries to do work.

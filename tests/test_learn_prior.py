@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import zarr
-from helpers import assert_refused
+from helpers import NOWHERE, assert_refused, computed
 from scipy import sparse
 
 import priortrack
@@ -13,10 +13,7 @@ from priortrack.flows import learn_prior
 from priortrack.storage import Store, open_prior
 
 SMALL = {"n_atoms": 32, "n_descriptors": 20_000}
-
-
-def computed(result):
-    return [kind for kind, counts in result["stages"]["by_kind"].items() if counts["computed"]]
+EVERY_STAGE = {"descriptors": 1, "dictionary": 1, "codes": 1}
 
 
 def stored(result, kind):
@@ -49,26 +46,21 @@ def test_the_stages_equal_the_library(photos, descriptors, where):
 
 def test_only_what_changed_is_computed(photos, where, tmp_path):
     small = {"n_atoms": 8, "n_descriptors": 500}
-    assert computed(learn_prior([photos], **small, **where)) == [
-        "descriptors",
-        "dictionary",
-        "codes",
-    ]
+    assert computed(learn_prior([photos], **small, **where)) == EVERY_STAGE
     moved = shutil.copytree(photos, tmp_path / "moved")
-    unreachable = {**where, "scheduler": "tcp://127.0.0.1:1"}
+    unreachable = {**where, "scheduler": NOWHERE}
     again = learn_prior([moved], "other name", **small, **unreachable)
     assert (again["stages"]["computed"], again["stages"]["reused"]) == (0, 3)
-    assert computed(learn_prior([moved], beta=0.2, **small, **where)) == ["dictionary", "codes"]
+    assert computed(learn_prior([moved], beta=0.2, **small, **where)) == {
+        "dictionary": 1,
+        "codes": 1,
+    }
 
     path = str(moved / "person" / "camera.png")
     photo = cv2.imread(path)
     photo[0, 0] ^= 1
     cv2.imwrite(path, photo)
-    assert computed(learn_prior([moved], **small, **where)) == [
-        "descriptors",
-        "dictionary",
-        "codes",
-    ]
+    assert computed(learn_prior([moved], **small, **where)) == EVERY_STAGE
 
 
 def test_one_local_worker_and_s3_give_the_same_prior(photos, where, bucket):
@@ -111,7 +103,7 @@ def test_bad_input_is_refused_before_anything_starts(
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
     (tmp_path / "photos").symlink_to(photos)
-    assert_refused(cli("learn-prior", *args, "--scheduler", "tcp://127.0.0.1:1"), *words)
+    assert_refused(cli("learn-prior", *args, "--scheduler", NOWHERE), *words)
 
 
 def test_an_unreadable_photo_is_named(photos, where, tmp_path):

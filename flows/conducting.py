@@ -1,0 +1,196 @@
+"""The stages that `evaluate` and `sweep` share: priors -> tracks -> scores -> figures."""
+
+import functools
+import itertools
+import logging
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from priortrack.errors import InputError, WorkError
+from priortrack.flows.learning import PriorStages
+from priortrack.flows.request import Request
+from priortrack.prior import Prior
+from priortrack.progress import progress_bar
+from priortrack.protocols import check_protocol
+from priortrack.settings import PriorSettings
+from priortrack.storage.priors import choose_prior, publish_prior, recipe_of
+from priortrack.tasks.clips import read_clips
+from priortrack.tasks.experiment import Atoms, Experiment, Unit
+from priortrack.tasks.grid import Configuration, listed, read_seeds
+from priortrack.tasks.prior_recipes import Photos, PriorRecipes
+from priortrack.tasks.results import result_row, write_tracks
+from priortrack.tasks.runs import track_run
+from priortrack.tasks.scores import Scoring, score_tracks
+
+if TYPE_CHECKING:
+    from priortrack.tasks.cluster import Cluster
+
+_SCORINGS_PER_TASK = 64
+
+logger = logging.getLogger(__name__)
+
+
+class IncompleteError(WorkError):
+    """Some sequences or runs failed. The rest are stored, and `result` has their figures."""
+
+    def __init__(self, result: dict[str, Any]) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        failures = self.result["failures"]
+        names = ", ".join(dict.fromkeys(failure["sequence"] for failure in failures))
+        return f"no means are given, for {names} failed; the first fault: {failures[0]['error']}"
+
+
+class Conductor:
+    """Everything is read and checked when it is made, before any work starts."""
+
+    def __init__(
+        self,
+        flow: str,
+        parameters: dict[str, Any],
+        configurations: list[Configuration],
+        photos: Photos | None = None,
+    ) -> None:
+        self._dataset = Path(parameters["dataset"]).expanduser().absolute()
+        self._protocol, seeds = (
+            check_protocol(parameters["protocol"]),
+            read_seeds(parameters["seeds"]),
+        )
+        names = listed(parameters["sequences"]) if parameters["sequences"] else None
+        clips, self._unreadable = read_clips(self._dataset, names, self._protocol)
+        self._photos, self._results = photos, parameters["results"]
+        self.request = Request(flow, parameters)
+        self.experiment = Experiment(
+            configurations, clips, seeds, self.request.store, self.request.tally
+        )
+        self._failures: dict[tuple[str | None, str], Exception] = {}
+
+        self._to_learn: dict[PriorSettings, PriorRecipes] = {}
+        self._given: list[Prior] = []
+        for choice in dict.fromkeys(c.prior for c in configurations if c.spec.uses_prior):
+            if isinstance(choice, PriorSettings):
+                assert photos is not None
+                self._to_learn[choice] = PriorRecipes(photos, choice)
+            else:
+                self._given.append(prior := choose_prior(choice, self.request.store))
+                recipe = recipe_of(prior)
+                self.experiment.atoms[choice] = Atoms(prior.fingerprint, recipe.kind, recipe.key)
+
+    def plan(self) -> dict[str, Any]:
+        """What is cached and what would run. Nothing is started or computed."""
+        experiment, tally = self.experiment, self.request.tally
+        to_run: dict[str, Any] = {"descriptors": set(), "dictionary": set()}
+        for settings, recipes in self._to_learn.items():
+            if entry := experiment.store.find(recipes.dictionary):
+                tally.reused(recipes.dictionary)
+                experiment.atoms[settings] = Atoms(entry.info["fingerprint"], entry.kind, entry.key)
+                continue
+            to_run["dictionary"].add(recipes.dictionary.key)
+            if experiment.store.find(recipes.descriptors):
+                tally.reused(recipes.descriptors)
+            else:
+                to_run["descriptors"].add(recipes.descriptors.key)
+        runs = experiment.missing_runs()
+        counts = {kind: len(keys) for kind, keys in to_run.items()} | {"track": len(runs)}
+        counts["score"] = len({unit for unit, _ in runs}) + sum(
+            1 for _ in experiment.missing_scores()
+        )
+        cached = tally.summary()["by_kind"]
+        return {
+            **self._heading(),
+            "plan": {
+                kind: {"cached": cached[kind]["reused"], "to_run": n} for kind, n in counts.items()
+            },
+            "frames_to_track": sum(experiment.length(*run) for run in runs),
+        }
+
+    def conduct(
+        self,
+        report: Callable[[list[dict[str, Any]]], dict[str, Any]],
+        chosen_on: set[str] | None = None,
+    ) -> dict[str, Any]:
+        """Compute what is missing. `report` turns the rows into the flow's part of the result."""
+
+        def body() -> dict[str, Any]:
+            self._compute()
+            numbers = range(len(self.experiment.configurations))
+            rows = [
+                result_row(self.experiment, n, len(self._unreadable), chosen_on) for n in numbers
+            ]
+            if not self._heading()["failures"] and not all(row["complete"] for row in rows):
+                raise WorkError("results left the store while this ran: run again")
+            if self._results:
+                write_tracks(self.experiment, self._protocol, Path(self._results))
+            return {**self._heading(), **report(rows)}
+
+        paths = [clip.frame_folder / clip.frame_names[0] for clip in self.experiment.clips]
+        result = self.request.answer([*paths, *(self._photos.roots if self._photos else [])], body)
+        if result["failures"]:
+            raise IncompleteError(result)
+        return result
+
+    def _compute(self) -> None:
+        experiment, request = self.experiment, self.request
+        for settings, recipes in self._to_learn.items():
+            entry = PriorStages(recipes, request).dictionary()
+            experiment.atoms[settings] = Atoms(entry.info["fingerprint"], entry.kind, entry.key)
+        self._failures.clear()
+        if runs := experiment.missing_runs():
+            request.stage("track", functools.partial(self._track, runs))
+        scorings = experiment.missing_scores()
+        if first := next(scorings, None):
+            request.stage(
+                "score", functools.partial(self._score, itertools.chain([first], scorings))
+            )
+
+    def _track(self, runs: list[tuple[Unit, int]], cluster: "Cluster") -> None:
+        experiment, store = self.experiment, self.request.store
+        for code in experiment.code.values():
+            cluster.on_every_worker(code.load)
+        for prior in self._given:
+            publish_prior(store, prior)
+        logger.info(
+            "tracking %d runs; %d are cached", len(runs), self.request.tally.n_reused("track")
+        )
+        jobs = ((run, experiment.run(*run)) for run in runs)
+        with progress_bar(
+            "tracking", "frames", sum(experiment.length(*run) for run in runs)
+        ) as bar:
+            work = functools.partial(track_run, store)
+            for (unit, start), job, failure in cluster.as_finished(work, jobs, survive_deaths=True):
+                if failure:
+                    label = experiment.configurations[unit.configuration].label
+                    self._failures[label, experiment.clips[unit.clip].name] = failure
+                else:
+                    self.request.tally.computed(job.recipe)
+                bar.update(experiment.length(unit, start))
+
+    def _score(self, scorings: Iterator[Scoring], cluster: "Cluster") -> None:
+        batches = enumerate(iter(lambda: list(itertools.islice(scorings, _SCORINGS_PER_TASK)), []))
+        for _, batch, _ in cluster.as_finished(
+            functools.partial(score_tracks, self.request.store), batches
+        ):
+            for scoring in batch:
+                self.request.tally.computed(scoring.recipe)
+
+    def _heading(self) -> dict[str, Any]:
+        faults = [((None, name), error) for name, error in self._unreadable.items()]
+        return {
+            "dataset": str(self._dataset),
+            "protocol": self._protocol,
+            "seeds": self.experiment.seeds,
+            "failures": [
+                {
+                    "sequence": name,
+                    "tracker": label,
+                    "error": str(e),
+                    "bad_input": isinstance(e, InputError),
+                }
+                for (label, name), e in faults
+                + sorted(self._failures.items(), key=lambda f: f[0][::-1])
+            ],
+            "stages": self.request.tally.summary(),
+        }

@@ -1,0 +1,71 @@
+"""A sweep's parameters from a TOML file."""
+
+from pathlib import Path
+from typing import Any
+
+from priortrack.errors import InputError
+from priortrack.files import read_toml
+from priortrack.settings import check_names
+from priortrack.storage.priors import is_name
+from priortrack.tasks.config_files import config_file
+from priortrack.tasks.grid import listed
+
+_TABLES = ("grid", "settings")
+_SPELLINGS = {"trackers": "tracker", "set": "settings", "seed": "seeds"}
+_PATHS = ("dataset", "results", "store")
+_TEXT = (*_PATHS, "prior", "classes", "protocol", "scheduler")
+
+
+def with_file(parameters: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that were given, over those of their `config` file, over the defaults."""
+    filed: dict[str, Any] = {}
+    if parameters["config"]:
+        names = [name for name in parameters if name not in ("config", "dry_run")]
+        filed = _read(config_file("sweeps", parameters["config"]), names)
+    given = {name: value for name, value in parameters.items() if value is not None}
+    merged = {**dict.fromkeys(parameters), **defaults, **filed, **given}
+    # A setting given as a flag replaces the file's, whether the file fixes it or sweeps it.
+    overridden = {name for table in _TABLES for name in given.get(table, {})}
+    for table in _TABLES:
+        kept = {name: v for name, v in filed.get(table, {}).items() if name not in overridden}
+        merged[table] = kept | given.get(table, {})
+    return merged
+
+
+def _read(path: Path, names: list[str]) -> dict[str, Any]:
+    filed = {}
+    for key, value in read_toml(path).items():
+        name = key.lower().replace("-", "_")
+        filed[_SPELLINGS.get(name, name)] = value
+    try:
+        check_names(filed, names)
+    except InputError as error:
+        raise InputError(f"{path}: {error} (a tracker's go under [grid] or [settings])") from None
+    for name, value in filed.items():
+        if isinstance(value, dict) != (name in _TABLES):
+            form = f"a table, [{name}]" if name in _TABLES else f"a value, {name} = ..."
+            raise InputError(f"{path}: {name} must be {form}")
+        if name in _TEXT and not isinstance(value, str):
+            raise InputError(f"{path}: {name} must be text in quotes, not {value!r}")
+
+    def beside(value: Any) -> str:
+        """A file's paths start from its own folder."""
+        return (
+            str(value) if "://" in str(value) else str(path.parent / Path(str(value)).expanduser())
+        )
+
+    def name_or_file(value: Any) -> str:
+        return (
+            str(value)
+            if is_name(str(value)) and not Path(beside(value)).is_file()
+            else beside(value)
+        )
+
+    filed |= {name: beside(filed[name]) for name in _PATHS if name in filed}
+    filed |= {name: name_or_file(filed[name]) for name in ("prior", "classes") if name in filed}
+    if "images" in filed:
+        folders = filed["images"]
+        filed["images"] = list(map(beside, folders if isinstance(folders, list) else [folders]))
+    if "prior" in filed.get("grid", {}):
+        filed["grid"]["prior"] = list(map(name_or_file, listed(filed["grid"]["prior"])))
+    return filed

@@ -1,0 +1,160 @@
+"""An experiment's runs and scores: what identifies each, and which the store still lacks.
+
+Runs are named by small tuples and made on demand, so that memory barely grows with their number.
+"""
+
+import itertools
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from priortrack.storage.entries import Entry, Recipe, digest
+from priortrack.storage.hashes import hash_files
+from priortrack.storage.store import Store
+from priortrack.tasks.clips import Clip
+from priortrack.tasks.grid import Configuration
+from priortrack.tasks.runs import Run
+from priortrack.tasks.scores import Scoring
+from priortrack.tasks.tally import Tally
+from priortrack.tasks.user_code import UserCode
+from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
+
+
+class Unit(NamedTuple):
+    """What is scored as one: a configuration and a clip, by their numbers, and a seed."""
+
+    configuration: int
+    clip: int
+    seed: int
+
+
+class Atoms(NamedTuple):
+    """A prior as runs refer to it."""
+
+    fingerprint: str
+    kind: str
+    key: str
+
+
+@dataclass
+class Experiment:
+    configurations: list[Configuration]
+    clips: list[Clip]
+    seeds: list[int]
+    store: Store
+    tally: Tally
+
+    def __post_init__(self) -> None:
+        names = {c.spec.name for c in self.configurations if not c.spec.is_built_in}
+        self.code = {name: UserCode.of(name) for name in names}
+        # By `Configuration.prior`. A dictionary that is not learned yet is missing from it.
+        self.atoms: dict[Any, Atoms] = {}
+        self._file_hashes = _hash_named_files(self.configurations)
+
+    def units(self, configuration: int | None = None) -> Iterator[Unit]:
+        numbers = range(len(self.configurations)) if configuration is None else [configuration]
+        for number, clip in itertools.product(numbers, range(len(self.clips))):
+            yield from (Unit(number, clip, seed) for seed in self.seeds_of(number))
+
+    def seeds_of(self, configuration: int) -> list[int]:
+        return self.seeds if self.configurations[configuration].spec.uses_seed else self.seeds[:1]
+
+    def missing_runs(self) -> list[tuple[Unit, int]]:
+        """Each run that the store lacks, as its unit and its start's number, longest first."""
+        missing: dict[Any, tuple[Unit, int]] = {}
+        starts = ((u, n) for u in self.units() for n in range(len(self.clips[u.clip].starts)))
+        for run, recipe, is_stored in self.store.objects.map(self._look_up, starts):
+            if recipe and is_stored:
+                self.tally.reused(recipe)
+            else:
+                missing.setdefault(recipe.short_key if recipe else run, run)
+        return sorted(missing.values(), key=lambda run: -self.length(*run))
+
+    def missing_scores(self) -> Iterator[Scoring]:
+        """The scorings that the store lacks, of those units whose tracks are all there."""
+
+        def look_up(unit: Unit) -> tuple[Unit, list[Entry] | None, Entry | None]:
+            return unit, *self.stored(unit)
+
+        for unit, tracks, score in self.store.objects.map(look_up, self.units()):
+            if tracks:
+                clip, recipe = self.clips[unit.clip], self._score_recipe(unit, tracks)
+                if score:
+                    self.tally.reused(recipe)
+                else:
+                    yield Scoring(recipe, [track.key for track in tracks], clip.starts, clip.truth)
+
+    def stored(self, unit: Unit) -> tuple[list[Entry] | None, Entry | None]:
+        """A unit's tracks, if all are there and sound, and its score."""
+        recipes = [self._track_recipe(unit, n) for n in range(len(self.clips[unit.clip].starts))]
+        tracks = [track for recipe in recipes if recipe and (track := self.store.find(recipe))]
+        if len(tracks) < len(recipes):
+            return None, None
+        return tracks, self.store.find(self._score_recipe(unit, tracks))
+
+    def length(self, unit: Unit, start: int) -> int:
+        clip = self.clips[unit.clip]
+        return len(clip.frame_names) - clip.starts[start].frame
+
+    def run(self, unit: Unit, start: int) -> Run:
+        configuration, clip = self.configurations[unit.configuration], self.clips[unit.clip]
+        spec, (frame, box), recipe = (
+            configuration.spec,
+            clip.starts[start],
+            self._track_recipe(unit, start),
+        )
+        assert recipe is not None
+        atoms = self.atoms[configuration.prior][1:] if spec.uses_prior else None
+        code, names = self.code.get(spec.name), clip.frame_names[frame:]
+        return Run(recipe, spec, code, unit.seed, atoms, clip.frame_folder, names, box)
+
+    def _look_up(self, run: tuple[Unit, int]) -> tuple[tuple[Unit, int], Recipe | None, bool]:
+        recipe = self._track_recipe(*run)
+        return run, recipe, bool(recipe and self.store.find(recipe))
+
+    def _track_recipe(self, unit: Unit, start: int) -> Recipe | None:
+        """None while the run's dictionary is still to be learned."""
+        configuration, clip = self.configurations[unit.configuration], self.clips[unit.clip]
+        spec, (frame, box) = configuration.spec, clip.starts[start]
+        inputs: dict[str, Any] = {
+            "tracker": spec.name,
+            "settings": spec.settings,
+            "frames": clip.frame_hashes[frame],
+            "box": box,
+            "versions": versions_of("track", OPENCV, *NUMERIC_LIBRARIES),
+        }
+        if spec.uses_seed:
+            inputs["seed"] = unit.seed
+        if spec.uses_prior:
+            if configuration.prior not in self.atoms:
+                return None
+            inputs["prior"] = self.atoms[configuration.prior].fingerprint
+        if not spec.is_built_in:
+            inputs["code"] = self.code[spec.name].identity
+            inputs["files"] = [
+                self._file_hashes.get(str(v)) for _, v in sorted(spec.settings.items())
+            ]
+        return Recipe("track", inputs)
+
+    def _score_recipe(self, unit: Unit, tracks: list[Entry]) -> Recipe:
+        # A user's tracker need not repeat, so a score names its tracks' content too.
+        inputs = {
+            "tracks": [(track.key, digest(track.files)) for track in tracks],
+            "truth": self.clips[unit.clip].truth_hash,
+            "versions": versions_of("score", "numpy"),
+        }
+        return Recipe("score", inputs)
+
+
+def _hash_named_files(configurations: list[Configuration]) -> dict[str, str]:
+    """The files that settings of users' trackers name, such as a model's weights."""
+    values = {
+        value
+        for configuration in configurations
+        if not configuration.spec.is_built_in
+        for value in configuration.spec.settings.values()
+        if isinstance(value, str) and os.path.isfile(value)
+    }
+    return dict(zip(values, hash_files([Path(value) for value in values]), strict=True))

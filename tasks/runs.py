@@ -1,0 +1,99 @@
+"""The track stage: one tracker from one start to the end of one sequence."""
+
+import functools
+import time
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from priortrack.boxes import Box
+from priortrack.errors import InputError, WorkError
+from priortrack.files import read_bytes
+from priortrack.images import decode_image
+from priortrack.prior import Prior
+from priortrack.storage.entries import Recipe, digest
+from priortrack.storage.store import Store
+from priortrack.tasks.user_code import UserCode
+from priortrack.trackers.registry import TrackerSpec
+
+TRACK_COLUMNS = ("x", "y", "w", "h", "confidence", "lost")
+
+_warm: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that a worker is told. There is no ground truth in it but the first box."""
+
+    recipe: Recipe
+    spec: TrackerSpec
+    code: UserCode | None
+    seed: int
+    atoms: tuple[str, str] | None  # the kind and key of the entry that holds them
+    frame_folder: Path
+    frame_names: tuple[str, ...]
+    box: Box
+
+
+def track_run(store: Store, run: Run) -> InputError | WorkError | None:
+    """Store the run's track. What is wrong with this run alone is returned, so the rest go on."""
+    from priortrack.storage.arrays import publish_arrays
+
+    if store.find(run.recipe):  # Another flow on this store got there first.
+        return None
+    prior = _read_prior(store, *run.atoms) if run.atoms else None
+    try:
+        table, seconds = _track(run, prior)
+    except InputError as error:
+        return error
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return WorkError(
+            f"{type(error).__name__}: {error} (at {place.filename}, line {place.lineno})"
+        )
+    info = {"columns": TRACK_COLUMNS, "n_frames": len(table), "cpu_seconds": seconds}
+    publish_arrays(store, run.recipe, {"track": table}, info)
+    return None
+
+
+def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, float]:
+    """The rows, and the tracker's CPU time: `init` included, decoding left out."""
+    if run.code:
+        run.code.load()
+    tracker, table, seconds = run.spec.create(run.seed, prior), [], 0.0
+    for number, frame in enumerate(_checked_frames(run)):
+        if run.spec.is_built_in and run.spec.name not in _warm:  # Loading kernels is not its speed.
+            tracker.init(frame, run.box)
+            tracker.update(frame)
+            _warm.add(run.spec.name)
+        start = time.process_time()
+        try:
+            result = tracker.update(frame) if number else tracker.init(frame, run.box)
+        except InputError as error:
+            raise InputError(f"at {run.frame_folder / run.frame_names[number]}, {error}") from None
+        seconds += time.process_time() - start
+        table.append([*result.box, result.confidence, result.lost])
+    return np.array(table, float), seconds
+
+
+def _checked_frames(run: Run) -> Iterator[np.ndarray]:
+    """The frames, and an error at their end unless they are the ones that the key names."""
+    hashes = []
+    for name in run.frame_names:
+        data = read_bytes(run.frame_folder / name)
+        hashes.append(digest(data))
+        yield decode_image(data, run.frame_folder / name)
+    if digest(hashes) != run.recipe.inputs["frames"]:
+        raise InputError(
+            f"{run.frame_folder} changed, or holds other frames on a worker: run again"
+        )
+
+
+@functools.lru_cache(maxsize=4)
+def _read_prior(store: Store, kind: str, key: str) -> Prior:
+    from priortrack.storage.priors import read_prior
+
+    return read_prior(store, store.require(kind, key))

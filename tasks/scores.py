@@ -1,0 +1,32 @@
+"""The score stage: one sequence's tracks against its truth."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from priortrack.protocols import Start, score_runs
+from priortrack.storage.entries import Entry, Recipe
+from priortrack.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Scoring:
+    recipe: Recipe
+    track_keys: list[str]
+    starts: list[Start]
+    truth: np.ndarray
+
+
+def score_tracks(store: Store, scorings: list[Scoring]) -> None:
+    """Several at a time, for one is less work than sending it."""
+    for scoring in scorings:
+        runs = [read_boxes(store, store.require("track", key)) for key in scoring.track_keys]
+        scores = score_runs(runs, scoring.starts, scoring.truth)
+        store.publish(scoring.recipe, dataclasses.asdict(scores))
+
+
+def read_boxes(store: Store, track: Entry) -> np.ndarray:
+    from priortrack.storage.arrays import read_array
+
+    return read_array(store, track, "track")[:, :4]
