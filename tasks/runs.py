@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def track_run(store: Store, run: Run) -> InputError | WorkError | None:
         return None
     prior = _read_prior(store, *run.atoms) if run.atoms else None
     try:
-        table, seconds = _track(run, prior)
+        table, info = _track(run, prior)
     except InputError as error:
         return error
     except (Exception, SystemExit) as error:
@@ -54,13 +55,12 @@ def track_run(store: Store, run: Run) -> InputError | WorkError | None:
         return WorkError(
             f"{type(error).__name__}: {error} (at {place.filename}, line {place.lineno})"
         )
-    info = {"columns": TRACK_COLUMNS, "n_frames": len(table), "cpu_seconds": seconds}
     publish_arrays(store, run.recipe, {"track": table}, info)
     return None
 
 
-def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, float]:
-    """The rows, and the tracker's CPU time: `init` included, decoding left out."""
+def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
+    """The rows, and facts about them. The CPU time has `init` in it, and no decoding."""
     if run.code:
         run.code.load()
     tracker, table, seconds = run.spec.create(run.seed, prior), [], 0.0
@@ -76,7 +76,8 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, float]:
             raise InputError(f"at {run.frame_folder / run.frame_names[number]}, {error}") from None
         seconds += time.process_time() - start
         table.append([*result.box, result.confidence, result.lost])
-    return np.array(table, float), seconds
+    info = {"columns": TRACK_COLUMNS, "n_frames": len(table), "frame_size": frame.shape[1::-1]}
+    return np.array(table, float), {**info, "cpu_seconds": seconds}
 
 
 def _checked_frames(run: Run) -> Iterator[np.ndarray]:

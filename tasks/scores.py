@@ -21,8 +21,9 @@ class Scoring:
 def score_tracks(store: Store, scorings: list[Scoring]) -> None:
     """Several at a time, for one is less work than sending it."""
     for scoring in scorings:
-        runs = [read_boxes(store, store.require("track", key)) for key in scoring.track_keys]
-        scores = score_runs(runs, scoring.starts, scoring.truth)
+        tracks = [store.require("track", key) for key in scoring.track_keys]
+        runs = [read_boxes(store, track) for track in tracks]
+        scores = score_runs(runs, scoring.starts, scoring.truth, tracks[0].info["frame_size"])
         store.publish(scoring.recipe, dataclasses.asdict(scores))
 
 

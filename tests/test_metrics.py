@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from got10k.experiments import ExperimentOTB
+from got10k.experiments import ExperimentGOT10k, ExperimentOTB
+from got10k.utils.metrics import rect_iou
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,17 @@ def test_curves_equal_got10ks(seed, decimals):
     np.testing.assert_allclose(scores.success_curve, success, rtol=0, atol=1e-9)
     np.testing.assert_allclose(scores.precision_curve, precision, rtol=0, atol=1e-9)
     assert scores.centre_error == pytest.approx(errors.mean(), abs=1e-9)
+
+
+@given(seed=st.integers(0, 1000))
+def test_average_overlap_equals_got10ks(seed):
+    random = np.random.default_rng(seed)
+    truths = [random.uniform([-9, -9, 20, 20], 60, (n_frames, 4)) for n_frames in (30, 170)]
+    pairs = [(truth + random.uniform(-8, 8, truth.shape), truth) for truth in truths]
+    mean = mean_scores([score_boxes(*pair, frame_size=(80, 70)) for pair in pairs])
+    pooled = np.concatenate([rect_iou(b[1:], truth[1:], bound=(80, 70)) for b, truth in pairs])
+    ao, sr, _, curve = ExperimentGOT10k._evaluate(None, pooled, [])
+    assert (mean.ao, mean.sr_50, mean.sr_75) == pytest.approx((ao, sr, curve[75]), abs=1e-9)
 
 
 def test_a_perfect_run_scores_20_of_21():

@@ -26,6 +26,9 @@ class Scores:
         "centre_error",
         "normalised_precision_at_0_20",
         "normalised_precision_auc",
+        "ao",
+        "sr_50",
+        "sr_75",
         "n_frames",
         "n_unlabelled",
     )
@@ -34,6 +37,9 @@ class Scores:
     precision_curve: list[float]  # ... with centre error of at most each pixel threshold
     normalised_precision_curve: list[float]  # ... the same, in units of the true size
     centre_error: float  # the mean, in pixels
+    # GOT-10k pools frames, so its figures are ratios of sums that averaging leaves intact:
+    # frames, their IoU, and those above 0.5 and 0.75.
+    pooled: list[float]
     n_frames: int  # frames scored
     n_unlabelled: int  # frames left out for want of a true box
 
@@ -58,14 +64,35 @@ class Scores:
     def normalised_precision_auc(self) -> float:
         return float(np.mean(self.normalised_precision_curve))
 
+    @property
+    def ao(self) -> float | None:
+        return self._per_pooled_frame(1)
+
+    @property
+    def sr_50(self) -> float | None:
+        return self._per_pooled_frame(2)
+
+    @property
+    def sr_75(self) -> float | None:
+        return self._per_pooled_frame(3)
+
+    def _per_pooled_frame(self, column: int) -> float | None:
+        return self.pooled[column] / self.pooled[0] if self.pooled[0] else None
+
     def summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.FIGURES}
 
 
-def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
+def score_boxes(
+    boxes: ArrayLike,
+    truth: ArrayLike,
+    frame_size: Sequence[int] | None = None,
+    first_rows: Sequence[int] = (0,),
+) -> Scores:
     """Score one sequence. Frames with no true box are left out, and counted.
 
     A frame with no reported box (NaN) is a miss at every threshold, and has no centre error.
+    GOT-10k's figures leave out the `first_rows` of runs, and bound boxes to (width, height).
     """
     boxes, truth = np.asarray(boxes, float), np.asarray(truth, float)
     if boxes.shape != truth.shape or truth.shape[1:] != (4,):
@@ -73,6 +100,8 @@ def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
     labelled = is_labelled(truth)
     if not labelled.any():
         raise InputError("no frame has a true box: there is nothing to score")
+    is_later = labelled & ~np.isin(np.arange(len(truth)), first_rows)
+    bounded = overlaps(*(_bounded(rows[is_later], frame_size) for rows in (boxes, truth)))
     boxes, truth = boxes[labelled], truth[labelled]
     offsets = centre_offsets(boxes, truth)
     distances = np.sqrt(np.square(offsets).sum(axis=1))
@@ -83,6 +112,7 @@ def score_boxes(boxes: ArrayLike, truth: ArrayLike) -> Scores:
         (distances[:, None] <= PIXEL_THRESHOLDS).mean(axis=0).tolist(),
         (relative[:, None] <= NORMALISED_THRESHOLDS).mean(axis=0).tolist(),
         float(measured.mean()) if len(measured) else np.inf,
+        pooled=[float(np.sum(x)) for x in (is_later, bounded, bounded > 0.5, bounded > 0.75)],
         n_frames=len(truth),
         n_unlabelled=len(labelled) - len(truth),
     )
@@ -112,6 +142,14 @@ def overlaps(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def centre_offsets(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return _centres(boxes) - _centres(truth)
+
+
+def _bounded(boxes: np.ndarray, frame_size: Sequence[int] | None) -> np.ndarray:
+    """As got10k does it: the corner moves into the frame, and then the size is cut to fit."""
+    if frame_size is None:
+        return boxes
+    corners = np.clip(boxes[:, :2], 0, frame_size)
+    return np.hstack([corners, np.clip(boxes[:, 2:], 0, np.subtract(frame_size, corners))])
 
 
 def _centres(boxes: np.ndarray) -> np.ndarray:

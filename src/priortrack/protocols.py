@@ -33,12 +33,19 @@ def starts_of(protocol: str, truth: np.ndarray) -> list[Start]:
     return [Start(frame, tuple(truth[frame].tolist())) for frame in frames]
 
 
-def score_runs(runs: Sequence[np.ndarray], starts: Sequence[Start], truth: np.ndarray) -> Scores:
+def score_runs(
+    runs: Sequence[np.ndarray],
+    starts: Sequence[Start],
+    truth: np.ndarray,
+    frame_size: Sequence[int] | None = None,
+) -> Scores:
     """Pool a sequence's frames over its runs. A run's first frame counts, with the true box."""
     boxes = [
         np.vstack([truth[start.frame], run[1:]]) for run, start in zip(runs, starts, strict=True)
     ]
-    return score_boxes(np.vstack(boxes), np.vstack([truth[start.frame :] for start in starts]))
+    truths = [truth[start.frame :] for start in starts]
+    first_rows = np.cumsum([0, *map(len, runs)]).tolist()
+    return score_boxes(np.vstack(boxes), np.vstack(truths), frame_size, first_rows)
 
 
 def _spread_frames(truth: np.ndarray) -> list[int]:

@@ -14,6 +14,7 @@ from priortrack import otb
 from priortrack.annotations import read_boxes
 from priortrack.errors import InputError
 from priortrack.files import list_folder, read_text
+from priortrack.images import read_image
 from priortrack.protocols import Start, check_protocol, score_runs, starts_of
 from priortrack.summary import summarise
 
@@ -39,7 +40,8 @@ def score_files(
         names = run_names(sequence.name, protocol, len(starts))
         paths = [_find(index, name, sequence, results) for name in names]
         runs = [_read_run(path, sequence, start) for path, start in zip(paths, starts, strict=True)]
-        by_sequence[sequence.name] = [score_runs(runs, starts, sequence.truth)]
+        frame_size = read_image(sequence.frames[0]).shape[1::-1]
+        by_sequence[sequence.name] = [score_runs(runs, starts, sequence.truth, frame_size)]
     return summarise(by_sequence)
 
 
