@@ -16,7 +16,7 @@ _experiment = options.together(
         "--tracker",
         multiple=True,
         metavar="NAME",
-        help="tvp, csrt, kcf, mil or your own module:Class; may be repeated.  [default: tvp]",
+        help="tvp, siftt, psp, csrt, kcf, mil or module:Class; may be repeated.  [default: tvp]",
     ),
     options.settings,
     options.prior,

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from priortrack.cli import options, output
-from priortrack.settings import SOLVERS, PriorSettings
+from priortrack.settings import METHODS, SOLVERS, PriorSettings
 from priortrack.tables import class_table
 
 
@@ -18,6 +18,12 @@ from priortrack.tables import class_table
 @click.option("--beta", default=PriorSettings.beta, help="Larger gives sparser codes.")
 @click.option("--seed", default=0, help="The same seed gives the same atoms.")
 @click.option("--solver", default="native", type=click.Choice(SOLVERS, case_sensitive=False))
+@click.option(
+    "--method",
+    default="sparse",
+    type=click.Choice(METHODS, case_sensitive=False),
+    help="The paper's learning, or one that it compares.",
+)
 @click.option("--credit", default="", help="Whose photos these are; kept with the prior.")
 @options.flow
 def learn_prior(images: tuple[str, ...], as_json: bool, **parameters: Any) -> None:
@@ -35,7 +41,7 @@ def learn_prior(images: tuple[str, ...], as_json: bool, **parameters: Any) -> No
         return
     output.print_table(class_table(result))
     click.echo(
-        f"\nprior {result['name']!r}: {result['settings']['n_atoms']:,} atoms from "
+        f"\nprior {result['name']!r}: {result['n_atoms']:,} atoms from "
         f"{result['n_descriptors']:,} descriptors, "
         f"held-out objective {result['held_out_objective']:.5f}"
     )

@@ -10,6 +10,7 @@ import click
 from priortrack.cli.cache import cache
 from priortrack.cli.demo import demo
 from priortrack.cli.experiments import evaluate, score, sweep
+from priortrack.cli.explain import explain
 from priortrack.cli.learn_prior import learn_prior
 from priortrack.cli.prior import prior
 from priortrack.cli.serve import serve
@@ -18,7 +19,7 @@ from priortrack.errors import InputError, WorkError
 
 
 @click.group(
-    commands=[demo, track, learn_prior, evaluate, sweep, score, serve, cache, prior],
+    commands=[demo, track, learn_prior, evaluate, sweep, score, explain, serve, cache, prior],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="priortrack")

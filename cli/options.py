@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -79,3 +80,6 @@ where = together(
     _tls("--tls-key", "CLIENT__KEY", "For tls://, this client's key."),
 )
 flow = together(where, as_json)
+figure = click.option(
+    "--out", required=True, type=Path, metavar="FILE", help="A .png, .pdf or .svg file."
+)

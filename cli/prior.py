@@ -11,7 +11,7 @@ from priortrack.errors import InputError
 
 @click.group()
 def prior() -> None:
-    """List, export, import and remove named priors.
+    """List, show, export, import and remove named priors.
 
     \b
     Example:
@@ -99,3 +99,21 @@ def remove(name: str, store: str | None) -> None:
     from priortrack.storage.priors import remove_name
 
     remove_name(Store.existing(store), name)
+
+
+@prior.command()
+@click.argument("name", required=False, metavar="[NAME|FILE]")
+@options.together(options.figure, options.store)
+def show(name: str | None, out: Path, store: str | None) -> None:
+    """Draw a prior's atoms by class, and its learning curve. The default is the packaged prior.
+
+    \b
+    Example:
+      priortrack prior show mine --out mine.png
+    """
+    from priortrack.figures import figure_file
+    from priortrack.figures.atoms import draw_prior
+    from priortrack.storage.priors import choose_prior
+
+    with figure_file(out) as figure:
+        draw_prior(figure, choose_prior(name, store))

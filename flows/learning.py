@@ -1,5 +1,6 @@
 """The learn-prior flow: images -> descriptors -> dictionary -> codes -> a named prior."""
 
+import dataclasses
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +14,7 @@ from priortrack.flows.request import Request
 from priortrack.prior import Prior
 from priortrack.settings import PriorSettings
 from priortrack.storage.entries import Entry, Recipe
-from priortrack.storage.priors import check_name, save_prior
+from priortrack.storage.priors import check_name, read_prior, save_prior
 from priortrack.tables import class_table
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
 
@@ -33,6 +34,7 @@ def learn_prior(
     beta: float = PriorSettings.beta,
     seed: int = 0,
     solver: str = "native",
+    method: str = "sparse",
     credit: str = "",
     store: str | Path | None = None,
     scheduler: str | None = None,
@@ -61,6 +63,7 @@ def learn_prior(
             "name": name,
             "key": save_prior(request.store, name, prior).key,
             "store": request.store.location,
+            "n_atoms": len(prior.atoms),
             **{key: value for key, value in prior.details.items() if key != "curve"},
             "stages": request.tally.summary(),
         }
@@ -124,6 +127,6 @@ def _assemble(
         "credit": credit,
         "made_from": {entry.kind: entry.key for entry in (descriptors, dictionary, codes)},
     }
-    atoms = read_array(request.store, dictionary, "atoms")
-    shares = read_array(request.store, codes, "class_shares")
-    return Prior(atoms, tuple(descriptors.info["classes"]), shares, details)
+    shares, classes = read_array(request.store, codes, "class_shares"), descriptors.info["classes"]
+    bare = read_prior(request.store, dictionary)
+    return dataclasses.replace(bare, classes=tuple(classes), class_shares=shares, details=details)

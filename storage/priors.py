@@ -3,11 +3,9 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
 from priortrack.errors import InputError
 from priortrack.files import PathLike
-from priortrack.prior import Prior, load_prior
+from priortrack.prior import ARRAYS, PACKAGED, Prior, load_prior
 from priortrack.storage.entries import DamagedEntryError, Entry, Recipe, digest, seal, unseal
 from priortrack.storage.store import Store
 
@@ -30,33 +28,34 @@ def read_prior(store: Store, entry: Entry) -> Prior:
     """From a prior's entry, or from a dictionary's, which has atoms and no classes."""
     from priortrack.storage.arrays import read_array
 
-    atoms = read_array(store, entry, "atoms")
-    if entry.kind != KIND:
-        return Prior(atoms, (), np.zeros((len(atoms), 0), np.float32))
-    shares = read_array(store, entry, "class_shares")
-    return Prior(atoms, tuple(entry.info["classes"]), shares, entry.info["details"])
+    names = [name for name in ARRAYS if f"{name}/zarr.json" in entry.files]
+    return Prior.of(entry.info, {name: read_array(store, entry, name) for name in names})
 
 
 def choose_prior(choice: Prior | PathLike | None, store: Store | PathLike | None = None) -> Prior:
     """What `--prior` means: a file, a stored name, or with neither the packaged prior."""
     if isinstance(choice, Prior):
         return choice
-    if isinstance(choice, str) and is_name(choice) and not Path(choice).is_file():
+    if (
+        isinstance(choice, str)
+        and is_name(choice)
+        and choice not in PACKAGED
+        and not Path(choice).is_file()
+    ):
         return open_prior(choice, store)
     return load_prior(choice)
 
 
 def recipe_of(prior: Prior) -> Recipe:
-    rest = [digest(prior.class_shares.tobytes()), prior.classes, prior.details]
+    rest = [digest(prior.class_shares.tobytes()), prior.header]
     return Recipe(KIND, {"atoms": prior.fingerprint, "rest": digest(rest)})
 
 
 def publish_prior(store: Store, prior: Prior) -> Entry:
     from priortrack.storage.arrays import publish_arrays
 
-    recipe, info = recipe_of(prior), {"classes": prior.classes, "details": prior.details}
-    arrays = {"atoms": prior.atoms, "class_shares": prior.class_shares}
-    return store.find(recipe) or publish_arrays(store, recipe, arrays, info)
+    recipe = recipe_of(prior)
+    return store.find(recipe) or publish_arrays(store, recipe, prior.arrays, prior.header)
 
 
 def save_prior(store: Store, name: str, prior: Prior) -> Entry:
@@ -95,6 +94,8 @@ def is_name(text: str) -> bool:
 
 
 def check_name(name: str) -> None:
+    if name in PACKAGED:
+        raise InputError(f"{name!r} names a prior that ships with priortrack: give another --name")
     if not (isinstance(name, str) and is_name(name)):
         raise InputError(
             f"{name!r} cannot name a prior: use up to 100 letters, digits, spaces and ._-+=, "

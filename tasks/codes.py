@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from priortrack.batches import BLOCK_ROWS
-from priortrack.coding import ElasticNetCoder
+from priortrack.encoders import encoder_for
 from priortrack.prior import class_shares
 from priortrack.settings import PriorSettings
 from priortrack.storage.arrays import encode_arrays, read_array
 from priortrack.storage.entries import Entry, Files
+from priortrack.storage.priors import read_prior
 from priortrack.storage.store import Store
 from priortrack.tasks.cluster import Cluster
 from priortrack.tasks.prior_recipes import PriorRecipes
@@ -44,8 +45,7 @@ def _code_part(
     store: Store, folder: str, key: str, dictionary: Entry, settings: PriorSettings, rows: slice
 ) -> tuple[Files, Any, int]:
     descriptors = store.require("descriptors", key)
-    atoms = read_array(store, dictionary, "atoms")
-    coder = ElasticNetCoder(atoms, settings.beta, 0, solver=settings.solver)
+    coder = encoder_for(read_prior(store, dictionary), settings.beta, 0, settings.solver)
     codes = coder.encode(read_array(store, descriptors, "descriptors", rows))
     labels = read_array(store, descriptors, "labels", rows)
     shape = len(labels), len(descriptors.info["classes"])

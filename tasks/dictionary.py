@@ -5,10 +5,11 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from distributed import Future
 
 from priortrack.dictionary import Dictionary, Runner, fit_dictionary
-from priortrack.prior import fingerprint_of
+from priortrack.prior import Prior
 from priortrack.progress import progress_bar
 from priortrack.storage.arrays import StoredRows, publish_arrays
 from priortrack.storage.entries import Entry, Recipe
@@ -54,5 +55,12 @@ def learn_atoms(recipes: PriorRecipes, store: Store, cluster: Cluster, descripto
 
 
 def _publish(store: Store, recipe: Recipe, learned: Dictionary) -> Entry:
-    info = {**dataclasses.asdict(learned), "fingerprint": fingerprint_of(learned.atoms)}
-    return publish_arrays(store, recipe, {"atoms": info.pop("atoms")}, info)
+    info = {**dataclasses.asdict(learned), "method": recipe.inputs["method"]}
+    atoms, mean = info.pop("atoms"), info.pop("mean")
+    arrays = {
+        "atoms": atoms,
+        "mean": np.zeros(atoms.shape[1], np.float32) if mean is None else mean,
+    }
+    return publish_arrays(
+        store, recipe, arrays, {**info, "fingerprint": Prior.of(info, arrays).fingerprint}
+    )

@@ -123,7 +123,7 @@ class Experiment:
             "settings": spec.settings,
             "frames": clip.frame_hashes[frame],
             "box": box,
-            "versions": versions_of("track", OPENCV, *NUMERIC_LIBRARIES),
+            "versions": versions_of("track", OPENCV, *NUMERIC_LIBRARIES, *spec.libraries),
         }
         if spec.uses_seed:
             inputs["seed"] = unit.seed

@@ -76,4 +76,6 @@ class PriorRecipes:
 
     @property
     def _libraries(self) -> tuple[str, ...]:
+        if self.settings.method in ("kmeans", "pca"):
+            return *NUMERIC_LIBRARIES, "scikit-learn"
         return NUMERIC_LIBRARIES + (("spams-bin",) if self.settings.solver == "spams" else ())

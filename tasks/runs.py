@@ -18,9 +18,8 @@ from priortrack.prior import Prior
 from priortrack.storage.entries import Recipe, digest
 from priortrack.storage.store import Store
 from priortrack.tasks.user_code import UserCode
+from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS
 from priortrack.trackers.registry import TrackerSpec
-
-TRACK_COLUMNS = ("x", "y", "w", "h", "confidence", "lost")
 
 _warm: set[str] = set()
 
@@ -75,8 +74,12 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
         except InputError as error:
             raise InputError(f"at {run.frame_folder / run.frame_names[number]}, {error}") from None
         seconds += time.process_time() - start
-        table.append([*result.box, result.confidence, result.lost])
-    info = {"columns": TRACK_COLUMNS, "n_frames": len(table), "frame_size": frame.shape[1::-1]}
+        table.append(result.as_row())
+    info = {
+        "columns": RESULT_COLUMNS + CORNER_COLUMNS,
+        "n_frames": len(table),
+        "frame_size": frame.shape[1::-1],
+    }
     return np.array(table, float), {**info, "cpu_seconds": seconds}
 
 

@@ -26,6 +26,6 @@ def versions_of(stage: str, *libraries: str) -> dict[str, int | str]:
 
 def environment() -> dict[str, int | str]:
     """What a worker must share with the client for the client's keys to be true of its work."""
-    libraries = ("priortrack", OPENCV, *NUMERIC_LIBRARIES)
+    libraries = ("priortrack", "scikit-learn", OPENCV, *NUMERIC_LIBRARIES)
     stages = {f"priortrack's {stage} stage": number for stage, number in STAGE_VERSIONS.items()}
     return {**{name: installed(name) for name in libraries}, **stages}

@@ -14,13 +14,13 @@ import numpy as np
 import pytest
 
 from priortrack import demo, otb
-from priortrack.flows import evaluate, learn_prior
+from priortrack.flows import evaluate, learn_prior, sweep
 from priortrack.storage import Store
 from priortrack.storage.arrays import read_array
 from priortrack.tasks.versions import STAGE_VERSIONS
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
-TRACKERS = ["tvp", "csrt", "kcf", "mil"]
+TRACKERS = ["tvp", "siftt", "psp", "csrt", "kcf", "mil"]
 
 
 def sketch(values):
@@ -49,9 +49,15 @@ def outputs(photos, where, folder):
         cv2.imwrite(str(folder / "img" / f"{number}.png"), frame)
     otb.write_boxes(folder / "groundtruth_rect.txt", truth)
     evaluate(folder, TRACKERS, **where)
-    evaluate(folder, "tvp", settings={"preset": "paper"}, **where)
+    evaluate(folder, ["tvp", "psp"], settings={"preset": "paper"}, **where)
+    sweep(folder, "psp", grid={"codebook": ["gmm", "hik"]}, **where)
+    sweep(folder, grid={"prior": ["packaged-kmeans", "packaged-pca"]}, **where)
     tracks = [store.require(*place) for place in store.list_keys() if place[0] == "track"]
-    tracks.sort(key=lambda entry: json.dumps([entry.inputs["tracker"], entry.inputs["settings"]]))
+    tracks.sort(
+        key=lambda entry: json.dumps(
+            [entry.inputs["tracker"], entry.inputs["settings"], entry.inputs.get("prior")]
+        )
+    )
     yield "track", [read_array(store, entry, "track") for entry in tracks]
 
     rows = [

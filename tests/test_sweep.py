@@ -111,7 +111,8 @@ def test_a_file_says_the_same_as_flags(cli, dataset, where, tmp_path):
 
 @pytest.mark.parametrize("name", [path.stem for path in (ROOT / "configs/sweeps").glob("*.toml")])
 def test_the_shipped_sweeps_can_be_planned(cli, dataset, photos, name):
-    done = cli("sweep", dataset, "--config", name, "--images", photos, "--dry-run")
+    images = ["--images", photos] if name == "dictionaries" else []
+    done = cli("sweep", dataset, "--config", name, "--sequences", "s0,s1", *images, "--dry-run")
     assert "frames to track" in done.stdout
 
 

@@ -36,6 +36,14 @@ def test_every_kind_of_source_gives_the_python_loops_track(cli, clip, tmp_path):
         assert read_rows(out).tolist() == expected
 
 
+def test_corners_are_written_when_asked(cli, clip, tmp_path):
+    cli("track", clip, "--tracker", "psp", "--corners", "--out", out := tmp_path / "out.csv")
+    assert out.read_text().splitlines()[0].endswith("lost,x1,y1,x2,y2,x3,y3,x4,y4")
+    rows = read_rows(out)
+    assert rows[0, 8:].tolist() == [192, 118, 288, 118, 288, 202, 192, 202]
+    np.testing.assert_allclose(np.hypot(*(rows[:, 10:12] - rows[:, 8:10]).T), rows[:, 4])
+
+
 def test_several_boxes_are_several_targets(cli, clip, tmp_path):
     cli("track", clip, "--box", "-5 20 60 60", "--box", f"({BOX})", "--out", tmp_path / "both.csv")
     cli("track", clip, "--box", BOX, "--out", tmp_path / "one.csv")

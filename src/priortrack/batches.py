@@ -61,6 +61,10 @@ class BatchPlan:
                 shards.append(np.concatenate(pieces))
             yield shards
 
+    def first_window(self) -> np.ndarray:
+        """Every training row if they fit in one window, or else a sample of that size."""
+        return np.sort(self._first_training)
+
     def training_rows(self) -> np.ndarray:
         return np.setdiff1d(np.arange(self._n_descriptors), self.held_out)
 

@@ -6,9 +6,16 @@ from numpy.typing import ArrayLike
 from priortrack.errors import InputError
 
 Box = tuple[float, float, float, float]
+Corners = tuple[tuple[float, float], ...]
 
+# Top left, top right, bottom right and bottom left, as the target stood in the first frame.
+UNIT_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 MIN_SIDE = 2
 _MAX_FRAMES_ACROSS = 10
+
+
+def corners_of(box: Box) -> Corners:
+    return tuple(map(tuple, (box[:2] + UNIT_CORNERS * box[2:]).tolist()))
 
 
 def check_box(box: ArrayLike, frame_shape: tuple[int, ...]) -> Box:

@@ -5,7 +5,7 @@ those codes. Shards are added in a fixed order, so the atoms are the same wherev
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -42,6 +42,7 @@ class Dictionary:
     curve: tuple[tuple[int, float], ...] = ()  # each step's batch size and mean objective
     n_replaced: int = 0  # dead atoms that were given a new start
     held_out_objective: float = np.nan  # mean of eq. 1 on descriptors that were not learned from
+    mean: np.ndarray | None = None  # what PCA takes from a descriptor
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ def fit_dictionary(
     settings.check_supply(len(descriptors))
     plan = BatchPlan(len(descriptors), settings.n_atoms, settings.seed)
     state = runner.submit(_start, descriptors, plan.starting_rows, settings)
-    if settings.solver == "spams":
+    if settings.method != "sparse":
+        state = runner.submit(_learn_otherwise, descriptors, plan, settings)
+    elif settings.solver == "spams":
         state = runner.submit(_learn_with_spams, state, descriptors, plan, settings.beta)
     else:
         for shards in plan:
@@ -146,12 +149,21 @@ def _learn_with_spams(
     return Dictionary(spams_solver.learn(descriptors[plan.training_rows()], state.atoms, beta))
 
 
+def _learn_otherwise(
+    descriptors: Descriptors, plan: BatchPlan, settings: DictionarySettings
+) -> Dictionary:
+    from priortrack.alternatives import fit_alternative
+
+    atoms, mean = fit_alternative(descriptors[plan.first_window()], settings)
+    return Dictionary(atoms, mean=mean)
+
+
 def _finish(
     state: Dictionary, descriptors: Descriptors, rows: np.ndarray, beta: float
 ) -> Dictionary:
     held_out, coder = descriptors[rows], ElasticNetCoder(state.atoms, beta, 0)
     objective = float(coder.objective(held_out, coder.encode(held_out)).mean())
-    return Dictionary(state.atoms, state.curve, state.n_replaced, objective)
+    return replace(state, held_out_objective=objective)
 
 
 def _directions(vectors: np.ndarray) -> np.ndarray:

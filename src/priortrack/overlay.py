@@ -17,19 +17,22 @@ from priortrack.trackers.base import Result
 
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
 _TICK = Fraction(1, 90_000)
+_FAR = 1 << 20
 _TARGET_COLOURS = ((60, 230, 60), (255, 200, 0), (0, 215, 255), (255, 80, 255))
 _LOST_COLOUR = (60, 60, 240)
 
 
 def draw(image: np.ndarray, results: Sequence[Result]) -> np.ndarray:
-    """A copy of a BGR frame with each target's box and confidence."""
+    """A copy of a BGR frame with each target's outline and confidence."""
     canvas = np.array(eight_bit(image), order="C")
     unit = max(1, round(min(canvas.shape[:2]) / 360))
     for target, result in enumerate(results):
         colour = _LOST_COLOUR if result.lost else _TARGET_COLOURS[target % len(_TARGET_COLOURS)]
-        x, y, w, h = result.box
-        left, top = round(x), round(y)
-        cv2.rectangle(canvas, (left, top), (round(x + w) - 1, round(y + h) - 1), colour, 2 * unit)
+        if not np.isfinite(result.corners).all():  # A user's tracker may give no box.
+            continue
+        outline = np.clip(np.round(result.corners), -_FAR, _FAR).astype(np.int32)
+        cv2.polylines(canvas, [outline], True, colour, 2 * unit, cv2.LINE_AA)
+        left, top = outline.min(axis=0).tolist()
         label = "lost" if result.lost else f"{result.confidence:.2f}"
         label = f"{target}: {label}" if len(results) > 1 else label
         origin = max(left, 0), max(top - 5 * unit, 12 * unit)

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 from priortrack.errors import InputError, check_choice, check_integer, check_number
 
 SOLVERS = ("native", "spams")
+METHODS = ("sparse", "random", "kmeans", "pca")  # The paper's own, and those that it compares.
 MAX_ATOMS = 16_384  # The Gram matrix is then 1 GiB.
 LEAST_PENALTY = 1e-5  # Below this, float32 rounding outweighs it.
 MAX_SEED = 2**63 - 1
@@ -54,6 +55,7 @@ class DictionarySettings(Settings):
     beta: float = setting(0.15, LEAST_PENALTY)
     seed: int = setting(0, 0, MAX_SEED)
     solver: str = setting("native", choices=SOLVERS)
+    method: str = setting("sparse", choices=METHODS)
 
     def __post_init__(self) -> None:
         super().__post_init__()

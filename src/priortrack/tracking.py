@@ -12,9 +12,7 @@ from priortrack.files import replacing
 from priortrack.overlay import overlay_writer
 from priortrack.progress import progress_bar
 from priortrack.sources import Frame, open_source
-from priortrack.trackers.base import Result, Tracker
-
-CSV_COLUMNS = ("frame", "target", "x", "y", "w", "h", "confidence", "lost")
+from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS, Result, Tracker
 
 
 def follow(
@@ -33,7 +31,11 @@ def follow(
 
 
 def track_to_files(
-    source: Path, targets: Sequence[tuple[Tracker, ArrayLike]], out: Path, video: Path | None = None
+    source: Path,
+    targets: Sequence[tuple[Tracker, ArrayLike]],
+    out: Path,
+    video: Path | None = None,
+    corners: bool = False,
 ) -> int:
     """Write the CSV, and the overlay video if asked. Returns the number of frames.
 
@@ -44,7 +46,7 @@ def track_to_files(
         raise InputError(f"the source {source}, --out and --video must be different files")
     frames = open_source(source)
     with contextlib.ExitStack() as stack:
-        write_rows = stack.enter_context(_csv_writer(out))
+        write_rows = stack.enter_context(_csv_writer(out, corners))
         write_picture = stack.enter_context(overlay_writer(video, frames.rate)) if video else None
         progress = stack.enter_context(progress_bar("tracking", "frames", frames.n_frames))
         for number, (frame, results) in enumerate(follow(frames, targets)):
@@ -56,21 +58,19 @@ def track_to_files(
 
 
 @contextlib.contextmanager
-def _csv_writer(path: Path) -> Iterator[Callable[[int, Sequence[Result]], None]]:
+def _csv_writer(path: Path, corners: bool) -> Iterator[Callable[[int, Sequence[Result]], None]]:
     """Gives `write(frame number, results)`. If the work stops early, the rows are kept aside."""
-    n_frames = 0
+    n_frames, columns = 0, RESULT_COLUMNS + (CORNER_COLUMNS if corners else ())
     with replacing(path) as scratch:
         try:
             with scratch.open("w", newline="", encoding="utf-8") as file:
                 table = csv.writer(file, lineterminator="\n")
-                table.writerow(CSV_COLUMNS)
+                table.writerow(["frame", "target", *columns])
 
                 def write(number: int, results: Sequence[Result]) -> None:
                     nonlocal n_frames
                     for target, result in enumerate(results):
-                        table.writerow(
-                            [number, target, *result.box, result.confidence, int(result.lost)]
-                        )
+                        table.writerow([number, target, *result.as_row()[: len(columns)]])
                     n_frames += 1
 
                 yield write

@@ -9,9 +9,10 @@ import math
 import cv2
 import numpy as np
 
-from priortrack.boxes import Box
+from priortrack.boxes import UNIT_CORNERS, Box
 from priortrack.frames import grey_levels
 from priortrack.kernels.warp import warp_patches
+from priortrack.trackers.base import Result
 
 SIZE, ASPECT, ROTATION, SKEW = range(2, 6)
 
@@ -26,15 +27,10 @@ def sides_of(states: np.ndarray) -> np.ndarray:
     return np.exp(states[..., SIZE, None] + states[..., ASPECT, None] * [-0.5, 0.5])
 
 
-def boxes_of(states: np.ndarray) -> np.ndarray:
-    """(..., 4) upright boxes with the states' centres, widths and heights."""
-    sides = sides_of(states)
-    return np.concatenate([states[..., :2] - sides / 2, sides], axis=-1)
-
-
 def box_of(state: np.ndarray) -> Box:
-    x, y, w, h = boxes_of(state).tolist()
-    return x, y, w, h
+    """The upright box with the state's centre, width and height."""
+    (x, y), (w, h) = state[:2].tolist(), sides_of(state).tolist()
+    return x - w / 2, y - h / 2, w, h
 
 
 def axes_of(states: np.ndarray) -> np.ndarray:
@@ -43,6 +39,12 @@ def axes_of(states: np.ndarray) -> np.ndarray:
     down = across + states[:, SKEW]
     directions = np.array([[np.cos(across), -np.sin(down)], [np.sin(across), np.cos(down)]])
     return directions.transpose(2, 0, 1) * sides_of(states)[:, None, :]
+
+
+def result_of(state: np.ndarray, confidence: float, lost: bool) -> Result:
+    """The upright box, and the corners of the turned and skewed one."""
+    corners = state[:2] + (UNIT_CORNERS - 0.5) @ axes_of(state[None])[0].T
+    return Result(box_of(state), confidence, lost, tuple(map(tuple, corners.tolist())))
 
 
 def warp(

@@ -1,14 +1,18 @@
 """What every tracker takes and gives."""
 
+import itertools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priortrack.boxes import Box, check_box
+from priortrack.boxes import Box, Corners, check_box, corners_of
 from priortrack.errors import InputError
 from priortrack.frames import check_frame, white_level
+
+RESULT_COLUMNS = ("x", "y", "w", "h", "confidence", "lost")
+CORNER_COLUMNS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,15 @@ class Result:
     box: Box
     confidence: float  # 0 to 1
     lost: bool
+    corners: Corners = ()  # four (x, y), clockwise from the target's top left; by default the box's
+
+    def __post_init__(self) -> None:
+        if not self.corners:
+            object.__setattr__(self, "corners", corners_of(self.box))
+
+    def as_row(self) -> list[float]:
+        """The values of RESULT_COLUMNS, then of CORNER_COLUMNS."""
+        return [*self.box, self.confidence, int(self.lost), *itertools.chain(*self.corners)]
 
 
 class Tracker(ABC):

@@ -88,7 +88,10 @@ class ExternalTracker(Tracker):
         except (TypeError, ValueError):
             raise InputError(f"update must return a box, x, y, w, h, not {answer!r:.60}") from None
         confidence = float(getattr(answer, "confidence", bool(found)))
-        return Result((x, y, w, h), confidence, bool(getattr(answer, "lost", not found)))
+        lost = bool(getattr(answer, "lost", not found))
+        return Result(
+            (x, y, w, h), confidence, lost, answer.corners if isinstance(answer, Result) else ()
+        )
 
 
 def _parsed(value: Any) -> Any:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from priortrack.boxes import MIN_SIDE
 from priortrack.trackers.affine import ASPECT, SIZE
-from priortrack.trackers.tvp_settings import MotionSettings
+from priortrack.trackers.motion_settings import MotionSettings
 
 _N_LEADERS = 5  # A later pass searches around this many of the best particles so far,
 _NARROWING = 0.35  # with this share of the previous pass's spread in position.
@@ -16,15 +15,6 @@ _NEAR = 0.25  # Particles within this many target sizes of the best one share it
 # Added to scores before the motion prior weighs them: when all are weak, staying put wins.
 _SCORE_FLOOR = 0.5
 _SHAPE_LIMIT = 1.2  # How far log aspect and skew may move from the first frame's.
-
-
-@dataclass(frozen=True)
-class Search:
-    """One frame's particles, in the order in which they were scored."""
-
-    states: np.ndarray  # (n_particles, 6)
-    ranking: np.ndarray  # particle numbers, best first
-    confidence: float  # the best one's score
 
 
 class ParticleFilter:
@@ -51,8 +41,15 @@ class ParticleFilter:
         ]
         self._highest = [width, height, largest, state[ASPECT] + _SHAPE_LIMIT, np.inf, _SHAPE_LIMIT]
 
-    def step(self, observe: Callable[[np.ndarray], np.ndarray]) -> Search:
-        """Move `state` to the next frame, where `observe` scores states from 0 to 1."""
+    def step(
+        self,
+        observe: Callable[[np.ndarray], np.ndarray],
+        rerank: Callable[[np.ndarray], np.ndarray] | None = None,
+    ) -> float:
+        """Move `state` to the next frame, where `observe` scores states from 0 to 1.
+
+        `rerank` has the last word on the order of the particles' numbers. Returns the best score.
+        """
         settings, size = self._settings, math.exp(self.state[SIZE])
         predicted = self._pulled(self.state)
         states, scores = np.empty((0, 6)), np.empty(0)
@@ -68,13 +65,14 @@ class ParticleFilter:
             posterior = (scores + _SCORE_FLOOR) * np.exp(-settings.motion_prior * travel)
             ranking = np.argsort(-posterior, kind="stable")
 
+        ranking = rerank(ranking) if rerank else ranking
         confidence = float(scores[ranking[0]])
         is_near = np.hypot(*(states[ranking, :2] - states[ranking[0], :2]).T) < _NEAR * size
         self.state = states[ranking[is_near][: settings.n_averaged]].mean(axis=0)
         if settings.damp_shape:
             self.state[SIZE:] = predicted[SIZE:] + confidence * (self.state - predicted)[SIZE:]
         self._particles, self._weights = states, scores + 1e-12
-        return Search(states, ranking, confidence)
+        return confidence
 
     def _parents(self, count: int) -> np.ndarray:
         if not self._settings.resample:

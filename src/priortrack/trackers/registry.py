@@ -11,7 +11,8 @@ from priortrack.prior import Prior, load_prior
 from priortrack.settings import MAX_SEED, Settings
 from priortrack.trackers import external
 from priortrack.trackers.base import Tracker
-from priortrack.trackers.tvp_settings import TvpSettings
+from priortrack.trackers.psp_settings import PspSettings
+from priortrack.trackers.tvp_settings import SifttSettings, TvpSettings
 
 DEFAULT_TRACKER = "tvp"
 
@@ -22,10 +23,13 @@ class _BuiltIn:
     settings: type[Settings] = Settings
     uses_prior: bool = False
     uses_seed: bool = True
+    libraries: tuple[str, ...] = ()  # that decide its result, beyond those that all trackers use
 
 
 _BUILT_IN = {
     "tvp": _BuiltIn("tvp:TvpTracker", TvpSettings, uses_prior=True),
+    "siftt": _BuiltIn("tvp:TvpTracker", SifttSettings),
+    "psp": _BuiltIn("psp:PspTracker", PspSettings, libraries=("scikit-learn",)),
     "csrt": _BuiltIn("opencv:CsrtTracker", uses_seed=False),
     "kcf": _BuiltIn("opencv:KcfTracker", uses_seed=False),
     "mil": _BuiltIn("opencv:MilTracker"),
@@ -52,6 +56,10 @@ class TrackerSpec:
     @property
     def is_built_in(self) -> bool:
         return self.name in _BUILT_IN
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return _BUILT_IN[self.name].libraries if self.is_built_in else ()
 
     def create(self, seed: int = 0, prior: Prior | PathLike | None = None) -> Tracker:
         check_integer("seed", seed, 0, MAX_SEED)

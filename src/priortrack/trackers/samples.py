@@ -5,15 +5,12 @@ from collections import deque
 import numpy as np
 from scipy import sparse
 
-from priortrack.metrics import overlaps
-from priortrack.trackers.affine import SIZE, boxes_of, sides_of
-from priortrack.trackers.particles import Search
-from priortrack.trackers.tvp_settings import TvpSettings
+from priortrack.trackers.affine import SIZE, sides_of
+from priortrack.trackers.tvp_settings import SifttSettings
 
 _JITTER = 0.025  # of the target's sides
 _RING = 0.25, 1.6  # the paper's γ and η, in target sizes
 _WRONG_LOG_SIZE = 0.22, 0.5  # 0.6 to 0.8 times the size, or 1.25 to 1.65 times
-_MISS_OVERLAP = 0.5
 
 
 def target_states(state: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
@@ -40,28 +37,20 @@ def background_states(
     return states
 
 
-def best_misses(search: Search, state: np.ndarray) -> np.ndarray:
-    """The numbers of the particles that miss the target, those that fooled the classifier first."""
-    overlap = overlaps(boxes_of(search.states), boxes_of(state[None]))
-    return search.ranking[overlap[search.ranking] < _MISS_OVERLAP]
-
-
 class SampleMemory:
     """Features to retrain on. Its size is bounded, however long the video."""
 
     def __init__(
-        self, positives: sparse.csr_matrix, negatives: sparse.csr_matrix, settings: TvpSettings
+        self, positives: sparse.csr_matrix, negatives: sparse.csr_matrix, settings: SifttSettings
     ) -> None:
         self._n_old = settings.old_positives
         self._first = positives[: settings.first_positives]
         self._old: list[sparse.csr_matrix] = []
         self._recent: deque[sparse.csr_matrix] = deque(maxlen=settings.recent_positives)
-        self._hard: deque[sparse.csr_matrix] = deque(maxlen=settings.recent_positives)
         self._background = deque([negatives], maxlen=settings.negative_rounds)
 
-    def add_frame(self, target: sparse.csr_matrix, hard_negatives: sparse.csr_matrix) -> None:
+    def add_frame(self, target: sparse.csr_matrix) -> None:
         self._recent.append(target)
-        self._hard.append(hard_negatives)
 
     def add_round(self, negatives: sparse.csr_matrix, random: np.random.Generator) -> None:
         """Before retraining: new negatives, and the latest target in place of a random old one."""
@@ -76,4 +65,4 @@ class SampleMemory:
         return sparse.vstack(list(self._recent) * repeats + [*self._old, self._first], format="csr")
 
     def negatives(self) -> sparse.csr_matrix:
-        return sparse.vstack([*self._background, *self._hard], format="csr")
+        return sparse.vstack(self._background, format="csr")

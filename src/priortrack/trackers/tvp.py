@@ -4,22 +4,33 @@ import numpy as np
 from scipy import sparse
 
 from priortrack.boxes import Box
+from priortrack.encoders import Encoder, RawDescriptors, encoder_for
 from priortrack.logistic import LogisticClassifier
 from priortrack.prior import Prior
-from priortrack.trackers.affine import box_of, state_of
+from priortrack.trackers.affine import result_of, state_of
 from priortrack.trackers.base import Result, Tracker
 from priortrack.trackers.particles import ParticleFilter
 from priortrack.trackers.representation import Representation
-from priortrack.trackers.samples import SampleMemory, background_states, best_misses, target_states
-from priortrack.trackers.tvp_settings import TvpSettings
+from priortrack.trackers.samples import SampleMemory, background_states, target_states
+from priortrack.trackers.tvp_settings import SifttSettings, TvpSettings
 
 _LOST_BELOW = 0.25
 
 
 class TvpTracker(Tracker):
-    def __init__(self, settings: TvpSettings, seed: int, prior: Prior) -> None:
+    """With no prior it is the paper's SIFTT, which pools the descriptors themselves."""
+
+    def __init__(self, settings: SifttSettings, seed: int, prior: Prior | None = None) -> None:
         self.settings, self.seed = settings, seed
-        self._representation = Representation(prior.atoms, settings)
+        encoder: Encoder = RawDescriptors()
+        if prior is not None:
+            assert isinstance(settings, TvpSettings)
+            encoder = encoder_for(prior, settings.lambda1, settings.lambda2)
+        self._representation = Representation(encoder, settings)
+
+    def target_codes(self, frame: np.ndarray) -> sparse.csr_matrix:
+        """(n_patches, n_atoms): the codes of the target in the frame that was tracked last."""
+        return self._representation.codes(frame, self._white, self._filter.state[None])
 
     def _start(self, frame: np.ndarray, box: Box) -> None:
         settings, state = self.settings, state_of(box)
@@ -32,23 +43,17 @@ class TvpTracker(Tracker):
         self._n_followed = 0
 
     def _follow(self, frame: np.ndarray) -> Result:
-        settings, seen = self.settings, []
-
-        def observe(states: np.ndarray) -> np.ndarray:
-            seen.append(self._features(frame, states))
-            return self._score(seen[-1])
-
-        search = self._filter.step(observe)
+        settings = self.settings
+        confidence = self._filter.step(lambda states: self._score(self._features(frame, states)))
         state = self._filter.state
 
-        misses = best_misses(search, state)[: settings.hard_negatives]
-        self._memory.add_frame(self._features(frame, state[None]), sparse.vstack(seen)[misses])
+        self._memory.add_frame(self._features(frame, state[None]))
         self._n_followed += 1
         if self._n_followed % settings.retrain_every == 0:
             self._memory.add_round(self._background(frame), self._random)
             samples = self._memory.positives(), self._memory.negatives()
             self._current = LogisticClassifier.fit(*samples, settings.penalty)
-        return Result(box_of(state), search.confidence, search.confidence < _LOST_BELOW)
+        return result_of(state, confidence, confidence < _LOST_BELOW)
 
     def _score(self, features: sparse.csr_matrix) -> np.ndarray:
         """Eq. 12. A blank candidate has no features, which eq. 7 would call an even chance."""

@@ -11,38 +11,47 @@ import priortrack
 from priortrack import InputError, create_tracker
 
 
-def follow(frames, box, **settings):
-    tracker = create_tracker("tvp", **settings)
+@pytest.fixture(scope="module", params=["tvp", "siftt", "psp"])
+def name(request):
+    return request.param
+
+
+def follow(name, frames, box, **settings):
+    tracker = create_tracker(name, **settings)
     return np.array(
         [tracker.init(frames[0], box).box] + [tracker.update(f).box for f in frames[1:]]
     )
 
 
 @pytest.mark.parametrize(("settings", "least"), [({}, 0.75), ({"preset": "paper"}, 0.55)])
-def test_it_follows_a_moving_target(animation, settings, least):
+def test_it_follows_a_moving_target(name, animation, settings, least):
     frames, truth = animation
-    assert priortrack.score_boxes(follow(frames, truth[0], **settings), truth).auc > least
+    assert priortrack.score_boxes(follow(name, frames, truth[0], **settings), truth).auc > least
 
 
-def test_it_follows_a_real_sequence(shared):
+def test_it_follows_a_real_sequence(name, shared):
     (sequence,) = priortrack.read_dataset(shared / "sequences" / "Crossing")
-    boxes = follow([cv2.imread(str(path)) for path in sequence.frames], sequence.truth[0])
-    assert priortrack.score_boxes(boxes, sequence.truth).success_rate > 0.9
+    boxes = follow(name, [cv2.imread(str(path)) for path in sequence.frames], sequence.truth[0])
+    scores = priortrack.score_boxes(boxes, sequence.truth)
+    assert scores.precision == 1
+    assert scores.auc > (0.5 if name == "psp" else 0.7)
 
 
-def test_the_box_follows_a_target_that_doubles_in_size(animation):
+def test_the_box_follows_a_target_that_doubles_in_size(name, animation):
     first, (_, _, width, _) = animation[0][0], animation[1][0]
     zooms = (cv2.getRotationMatrix2D((240, 160), 0, 2 ** (n / 99)) for n in range(100))
-    boxes = follow([cv2.warpAffine(first, zoom, (480, 320)) for zoom in zooms], animation[1][0])
+    boxes = follow(
+        name, [cv2.warpAffine(first, zoom, (480, 320)) for zoom in zooms], animation[1][0]
+    )
     assert boxes[-1, 2] == pytest.approx(2 * width, rel=0.12)
 
 
-def test_the_seed_alone_decides_the_track(animation, monkeypatch):
+def test_the_seed_alone_decides_the_track(name, animation, monkeypatch):
     frames, box = animation[0][:13], animation[1][0]
-    expected = follow(frames, box, seed=3)
-    assert not np.array_equal(follow(frames, box, seed=4), expected)
+    expected = follow(name, frames, box, seed=3)
+    assert not np.array_equal(follow(name, frames, box, seed=4), expected)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    ours, other = create_tracker("tvp", seed=3), create_tracker("tvp", seed=3)
+    ours, other = create_tracker(name, seed=3), create_tracker(name, seed=3)
     for tracker in (ours, other):
         tracker.init(frames[5], (9, 9, 50, 50))
         tracker.update(frames[6])
@@ -52,9 +61,9 @@ def test_the_seed_alone_decides_the_track(animation, monkeypatch):
         assert ours.update(frame).box == tuple(wanted)
 
 
-def test_a_pickled_tracker_continues_identically(animation):
+def test_a_pickled_tracker_continues_identically(name, animation):
     frames, truth = animation
-    tracker = create_tracker("tvp")
+    tracker = create_tracker(name)
     tracker.init(frames[0], truth[0])
     for frame in frames[1:14]:
         tracker.update(frame)
@@ -62,7 +71,7 @@ def test_a_pickled_tracker_continues_identically(animation):
     assert [copy.update(f) for f in frames[14:26]] == [tracker.update(f) for f in frames[14:26]]
 
 
-def test_every_form_of_a_frame_gives_the_same_track(animation):
+def test_every_form_of_a_frame_gives_the_same_track(name, animation):
     frames, box = animation[0][:4], animation[1][0]
 
     def read_only_slice(frame):
@@ -76,19 +85,21 @@ def test_every_form_of_a_frame_gives_the_same_track(animation):
         lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA),
         read_only_slice,
     ):
-        np.testing.assert_array_equal(follow(list(map(form, frames)), box), follow(frames, box))
+        np.testing.assert_array_equal(
+            follow(name, list(map(form, frames)), box), follow(name, frames, box)
+        )
 
 
 @pytest.mark.parametrize("scale", [np.uint16(257), np.uint16(16), 1 / 255])
-def test_deep_and_float_frames_are_tracked_as_well(animation, scale):
+def test_deep_and_float_frames_are_tracked_as_well(name, animation, scale):
     frames, truth = animation[0][:15], animation[1][:15]
-    boxes = follow([frame * scale for frame in frames], truth[0])
+    boxes = follow(name, [frame * scale for frame in frames], truth[0])
     assert priortrack.score_boxes(boxes, truth).auc > 0.75
 
 
-def test_black_frames_are_lost(animation):
+def test_black_frames_are_lost(name, animation):
     frames, truth = animation
-    tracker = create_tracker("tvp")
+    tracker = create_tracker(name)
     tracker.init(frames[0], truth[0])
     assert not tracker.update(frames[1]).lost
     results = [tracker.update(np.zeros_like(frames[0])) for _ in range(12)]
@@ -100,10 +111,10 @@ def test_black_frames_are_lost(animation):
     box=st.tuples(*[st.floats(-60, 130) | st.floats()] * 4),
     shape=st.tuples(st.integers(1, 90), st.integers(1, 90)),
 )
-def test_any_box_gives_a_finite_box_or_an_input_error(box, shape):
+def test_any_box_gives_a_finite_box_or_an_input_error(name, box, shape):
     frames = np.random.default_rng(0).integers(0, 256, (3, *shape), np.uint8)
     try:
-        boxes = follow(frames, box, n_particles=10)
+        boxes = follow(name, frames, box, n_particles=10)
     except InputError as error:
         message = str(error)
     else:
@@ -116,8 +127,8 @@ def test_any_box_gives_a_finite_box_or_an_input_error(box, shape):
 @pytest.mark.parametrize(
     "box", [(-40, -30, 80, 60), (100, 100, 2, 80), (9, 9, 4, 4), (0, 0, 480, 320)]
 )
-def test_awkward_boxes_are_tracked(animation, box):
-    boxes = follow(list(itertools.repeat(animation[0][0], 3)), box)
+def test_awkward_boxes_are_tracked(name, animation, box):
+    boxes = follow(name, list(itertools.repeat(animation[0][0], 3)), box)
     np.testing.assert_allclose(boxes[-1, 2:], box[2:], rtol=0.25)
 
 
@@ -134,10 +145,29 @@ def test_bad_settings_are_named(settings, words):
         create_tracker("tvp", **settings)
 
 
-def test_update_needs_init_and_the_same_frame_size(animation):
-    frame, tracker = animation[0][0], create_tracker("tvp")
+def test_update_needs_init_and_the_same_frame_size(name, animation):
+    frame, tracker = animation[0][0], create_tracker(name)
     with pytest.raises(InputError, match="init"):
         tracker.update(frame)
     tracker.init(frame, animation[1][0])
     with pytest.raises(InputError, match="480x320 to 480x100"):
         tracker.update(frame[:100])
+
+
+def test_the_corners_turn_with_the_target(name, animation):
+    first, (x, y, w, h) = animation[0][0], animation[1][0]
+    tracker = create_tracker(name, shape_pull=0)
+    assert tracker.init(first, (x, y, w, h)).corners == (
+        (x, y),
+        (x + w, y),
+        (x + w, y + h),
+        (x, y + h),
+    )
+    for degrees in np.arange(0, 20.5, 0.5):
+        turn = cv2.getRotationMatrix2D((239.5, 159.5), -degrees, 1)
+        result = tracker.update(cv2.warpAffine(first, turn, (480, 320)))
+    corners = np.array(result.corners)
+    assert np.degrees(np.arctan2(*(corners[1] - corners[0])[::-1])) == pytest.approx(20, abs=5)
+    np.testing.assert_allclose(
+        corners.mean(axis=0), np.add(result.box[:2], np.divide(result.box[2:], 2))
+    )
