@@ -89,10 +89,9 @@ def score(
     """
     from priortrack.otb import folder_name, read_dataset
     from priortrack.result_files import score_files
+    from priortrack.tasks.grid import names_in
 
-    chosen = read_dataset(
-        dataset, [name.strip() for name in sequences.split(",")] if sequences else None
-    )
+    chosen = read_dataset(dataset, names_in(sequences))
     names = [path.stem if path.is_file() else folder_name(path) for path in results]
     names = names if len(set(names)) == len(names) else list(map(str, results))
     protocol = (protocol or "ope").lower()

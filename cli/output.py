@@ -36,8 +36,9 @@ def print_rows(name: str, rows: list[dict[str, Any]], as_json: bool) -> None:
 
 def print_failures(failures: list[dict[str, Any]]) -> None:
     """On standard error, each fault once."""
-    for sequence, error in dict.fromkeys((f["sequence"], f["error"]) for f in failures):
-        click.echo(f"{sequence} failed: {error}", err=True)
+    faults = {(f["sequence"], f["error"]): f["tracker"] for f in reversed(failures)}
+    for (sequence, error), tracker in reversed(faults.items()):
+        click.echo(f"{sequence} failed{f' under {tracker}' if tracker else ''}: {error}", err=True)
 
 
 def print_stages(stages: dict[str, Any]) -> None:

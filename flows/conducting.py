@@ -17,7 +17,7 @@ from priortrack.settings import PriorSettings
 from priortrack.storage.priors import choose_prior, publish_prior, recipe_of
 from priortrack.tasks.clips import read_clips
 from priortrack.tasks.experiment import Atoms, Experiment, Unit
-from priortrack.tasks.grid import Configuration, listed, read_seeds
+from priortrack.tasks.grid import Configuration, names_in, read_seeds
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
 from priortrack.tasks.results import result_row, write_tracks
 from priortrack.tasks.runs import track_run
@@ -41,7 +41,7 @@ class IncompleteError(WorkError):
     def __str__(self) -> str:
         failures = self.result["failures"]
         names = ", ".join(dict.fromkeys(failure["sequence"] for failure in failures))
-        return f"no means are given, for {names} failed; the first fault: {failures[0]['error']}"
+        return f"{names} failed, so means over them are withheld: {failures[0]['error']}"
 
 
 class Conductor:
@@ -59,9 +59,11 @@ class Conductor:
             check_protocol(parameters["protocol"]),
             read_seeds(parameters["seeds"]),
         )
-        names = listed(parameters["sequences"]) if parameters["sequences"] else None
+        names = names_in(parameters["sequences"])
         clips, self._unreadable = read_clips(self._dataset, names, self._protocol)
         self._photos, self._results = photos, parameters["results"]
+        if self._results and Path(self._results).is_file():
+            raise InputError(f"{self._results} is a file: give --results a folder")
         self.request = Request(flow, parameters)
         self.experiment = Experiment(
             configurations, clips, seeds, self.request.store, self.request.tally

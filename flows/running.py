@@ -34,7 +34,9 @@ def run_flow(
         return work()
     with _server(spare_server):
         flow = prefect.flow(name=name, persist_result=False, validate_parameters=False)
-        return flow(lambda **shown: work())(**parameters)
+        results = []  # Prefect would walk through a returned result, and copy it.
+        flow(lambda **shown: results.append(work()))(**parameters)
+        return results[0]
 
 
 def run_task(name: str, compute: Callable[[], _Result]) -> _Result:

@@ -9,7 +9,7 @@ from priortrack.flows.conducting import Conductor
 from priortrack.flows.sweep_files import with_file
 from priortrack.tables import ranking_table
 from priortrack.tasks.clips import Clip
-from priortrack.tasks.grid import expand, listed
+from priortrack.tasks.grid import expand, listed, names_in
 from priortrack.tasks.prior_recipes import Photos
 from priortrack.trackers.registry import DEFAULT_TRACKER
 
@@ -77,7 +77,7 @@ def sweep(
 def _choose(clips: list[Clip], choice: str | list[str]) -> set[str]:
     """The clips to choose on, by name. A video's targets stay together: they share frames."""
     folders = list(dict.fromkeys(clip.folder for clip in clips))
-    names = listed(choice)
+    names = names_in(choice)
     chosen = folders[::2] if names == ["half"] else otb.choose_folders(folders, names)
     if len(chosen) in (0, len(folders)):
         raise InputError("--choose-on must leave sequences on both sides: name fewer, or add more")

@@ -149,12 +149,17 @@ class Experiment:
 
 
 def _hash_named_files(configurations: list[Configuration]) -> dict[str, str]:
-    """The files that settings of users' trackers name, such as a model's weights."""
+    """The files and folders that settings of users' trackers name, such as a model's weights."""
     values = {
         value
         for configuration in configurations
         if not configuration.spec.is_built_in
         for value in configuration.spec.settings.values()
-        if isinstance(value, str) and os.path.isfile(value)
+        if isinstance(value, str) and os.path.exists(value)
     }
-    return dict(zip(values, hash_files([Path(value) for value in values]), strict=True))
+    return {value: _hash_tree(Path(value)) for value in values}
+
+
+def _hash_tree(root: Path) -> str:
+    files = sorted(path for path in (root, *root.rglob("*")) if path.is_file())
+    return digest([[str(path.relative_to(root)) for path in files], hash_files(files)])

@@ -1,14 +1,16 @@
 """From trackers, settings and a grid to the checked list of configurations to run."""
 
 import itertools
+import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from priortrack.errors import InputError, check_integer
-from priortrack.settings import MAX_SEED, PriorSettings, check_names
+from priortrack.settings import PriorSettings, check_names
 from priortrack.storage.entries import digest
 from priortrack.trackers.registry import TrackerSpec, check_tracker, setting_names
 
@@ -84,23 +86,34 @@ def expand(
 
 def listed(values: Any) -> list[Any]:
     """A list from a list, from text with commas, or from one value."""
+    if isinstance(values, Mapping):
+        raise InputError(f"expected a list of values, such as [0.5, 0.8], not the table {values}")
+    if isinstance(values, str) and values.lstrip().startswith("["):
+        try:
+            lists = json.loads(f"[{values}]")
+        except ValueError:
+            raise InputError(f"cannot read the values {values}: write A,B or [1,2],[3,4]") from None
+        return lists[0] if len(lists) == 1 else lists
     if isinstance(values, str):
         return [value.strip() for value in values.split(",") if value.strip()]
     return list(values) if isinstance(values, Iterable) else [values]
+
+
+def names_in(values: Any) -> list[str]:
+    """Like `listed`, for names, which a file may give as numbers."""
+    return list(map(str, listed(values))) if values else []
 
 
 def read_seeds(seeds: Any) -> list[int]:
     """From numbers, or text such as `0,1,2` or `0-4`."""
     found: list[Any] = []
     for item in listed(seeds):
-        first, _, last = str(item).partition("-")
-        if not (first.strip().isdecimal() and (last or first).strip().isdecimal()):
+        match = re.fullmatch(r"(\d{1,18})(?: *- *(\d{1,18}))?", str(item))
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not span:
             raise InputError(f"seeds must be whole numbers such as 0,1,2 or 0-4, not {item!r}")
-        check_integer("a seed", int(last or first), int(first), MAX_SEED)
-        check_integer(
-            "the number of seeds", len(found) + int(last or first) - int(first) + 1, 1, MAX_SEEDS
-        )
-        found += range(int(first), int(last or first) + 1)
+        check_integer("the number of seeds", len(found) + len(span), 1, MAX_SEEDS)
+        found += span
     check_integer("the number of seeds", len(found), 1)
     return sorted(set(found))
 
@@ -139,7 +152,9 @@ def _check_axes(
     given = {**settings, **axes}
     if sum([bool(prior), "prior" in given, learns_priors]) > 1:
         raise InputError("choose the prior one way: --prior, a grid over prior, or --images")
-    if "seed" in given:
+    if "tracker" in given:
+        raise InputError("tracker is not a setting: repeat --tracker")
+    if {"seed", "seeds"} & set(given):
         raise InputError("seed is not a setting: give --seeds, or prior_seed for the prior's")
     known, open_ended = zip(*map(setting_names, trackers), strict=True)
     names = ["prior", *itertools.chain(*known)]

@@ -60,7 +60,10 @@ def write_tracks(experiment: Experiment, protocol: str, folder: Path) -> None:
         place = folder / quote(label.replace(" ", ",").replace(":", "."), safe="=,")
         if len(experiment.seeds_of(unit.configuration)) > 1:
             place /= f"seed-{unit.seed}"
-        names = run_names(experiment.clips[unit.clip].name, protocol, len(tracks or []))
-        for name, track in zip(names, tracks or [], strict=False):
+        clip = experiment.clips[unit.clip]
+        for number, name in enumerate(run_names(clip.name, protocol, len(clip.starts))):
+            if not tracks:  # An earlier experiment's file must not pass for this one's.
+                (place / f"{name}.txt").unlink(missing_ok=True)
+                continue
             with replacing(place / f"{name}.txt") as scratch:
-                write_boxes(scratch, read_boxes(experiment.store, track))
+                write_boxes(scratch, read_boxes(experiment.store, tracks[number]))

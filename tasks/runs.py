@@ -2,7 +2,6 @@
 
 import functools
 import time
-import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,13 +46,10 @@ def track_run(store: Store, run: Run) -> InputError | WorkError | None:
     prior = _read_prior(store, *run.atoms) if run.atoms else None
     try:
         table, info = _track(run, prior)
-    except InputError as error:
-        return error
-    except (Exception, SystemExit) as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return WorkError(
-            f"{type(error).__name__}: {error} (at {place.filename}, line {place.lineno})"
-        )
+    except (InputError, WorkError) as error:
+        return type(error)(str(error))  # Without its cause, which may not survive pickling.
+    except Exception as error:
+        return WorkError.caused_by(error)
     publish_arrays(store, run.recipe, {"track": table}, info)
     return None
 

@@ -6,6 +6,7 @@ import runpy
 import pytest
 from helpers import ROOT, write_video
 
+from priortrack.trackers.psp_settings import PspSettings
 from priortrack.trackers.tvp_settings import TvpSettings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,6 +33,14 @@ def test_links_lead_to_files(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs" / "tvp.md").read_text(encoding="utf-8")
-    assert [name for name in TvpSettings().as_dict() if f"`{name}`" not in manual] == []
+@pytest.mark.parametrize(
+    ("pages", "settings"), [(["tvp"], TvpSettings), (["psp", "tvp"], PspSettings)]
+)
+def test_the_manual_gives_every_settings_default(pages, settings):
+    documented = {}
+    for page in reversed(pages):
+        text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+        for names, values in re.findall(r"(?m)^\| (`.*?`) \| (.*?) \|", text):
+            documented |= zip(re.findall(r"\w+", names), values.split(", "), strict=False)
+    defaults = settings().as_dict()
+    assert settings(**{name: documented[name] for name in defaults}).as_dict() == defaults

@@ -149,7 +149,7 @@ def test_the_longest_runs_start_first(server, tmp_path):
     for number, length in enumerate(lengths := np.random.default_rng(0).permutation(12) + 20):
         (dataset / f"s{number}" / "frames.txt").write_text(f"1,{length}")
     log.mkdir()
-    settings = {"log": log, "pause": 0.004}
+    settings = {"log": log / "run", "pause": 0.004}
     evaluate(dataset, DRIFTER, settings=settings, store=tmp_path / "store", workers=1)
     started = [json.loads(path.read_text())["x"] for path in sorted(log.iterdir())]
     assert [lengths[int(x) - 10] for x in started] == sorted(lengths, reverse=True)

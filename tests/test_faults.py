@@ -27,7 +27,7 @@ class Trial:
         self.log, self.where, self.dataset = tmp_path / "log", where, dataset
         self.log.mkdir()
         self.grid = {"step": list(range(n_steps))}
-        self.settings = {"jitter": 1, "pause": pause, "log": str(self.log)}
+        self.settings = {"jitter": 1, "pause": pause, "log": str(self.log / "run")}
         self.n_runs = 3 * n_steps
 
     def run(self, **changes):

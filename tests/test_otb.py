@@ -39,6 +39,8 @@ def test_a_file_as_people_save_it_gives_the_same_boxes(tmp_path, text):
         ("1,2,3,4\n1,2,3\n", "line 2"),
         ("1,2,3,4\n1,2,three,4\n", "line 2"),
         ("1,2,3o,4\n", "line 1"),
+        ("#DIV/0!,2,3,4\n1,2,3,4\n", "line 1"),
+        ("1,5;2;3;4\n1.200;2;3;4\n", "1.200"),
         ("x1,y1,x2,y2\n1,2,3,4\n", "corners"),
     ],
 )

@@ -35,6 +35,12 @@ def test_tracks_own_csv_is_read(cli, clip, tmp_path, saved):
     assert auc_of(cli, clip, out) == priortrack.score_boxes(boxes, sequence.truth).auc
 
 
+def test_a_csvs_columns_are_read_by_name(cli, dataset, tmp_path):
+    rows = [f"20,20,10,{10 + frame},0,{frame}\n" for frame in range(6)]
+    (tmp_path / "out.csv").write_text("h,w,y,x,target,frame\n" + "".join(rows))
+    assert auc_of(cli, dataset / "s0", tmp_path / "out.csv") == pytest.approx(20 / 21)
+
+
 def test_missing_or_short_results_are_never_scored(cli, dataset, tmp_path):
     (results := tmp_path / "results").mkdir()
     (results / "s0.txt").write_text("11,11,20,20\n" * 6)
@@ -42,3 +48,5 @@ def test_missing_or_short_results_are_never_scored(cli, dataset, tmp_path):
     assert auc_of(cli, dataset, results, "--sequences", "s0") > 0
     (results / "s0.txt").write_text("11,11,20,20\n" * 5)
     assert_refused(cli("score", dataset, results), "5 rows", "6 frames")
+    (results / "s0.txt").write_text("11,11,31,31\n" * 6)
+    assert_refused(cli("score", dataset, results), "s0.txt", "first box")

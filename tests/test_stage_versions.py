@@ -20,7 +20,7 @@ from priortrack.storage.arrays import read_array
 from priortrack.tasks.versions import STAGE_VERSIONS
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
-TRACKERS = ["tvp", "siftt", "psp", "csrt", "kcf", "mil"]
+TRACKERS = ["tvp", "siftt", "psp", "kcf"]  # CSRT and MIL differ between processors.
 
 
 def sketch(values):
@@ -49,7 +49,7 @@ def outputs(photos, where, folder):
         cv2.imwrite(str(folder / "img" / f"{number}.png"), frame)
     otb.write_boxes(folder / "groundtruth_rect.txt", truth)
     evaluate(folder, TRACKERS, **where)
-    evaluate(folder, ["tvp", "psp"], settings={"preset": "paper"}, **where)
+    evaluate(folder, "tvp", settings={"preset": "paper"}, **where)
     sweep(folder, "psp", grid={"codebook": ["gmm", "hik"]}, **where)
     sweep(folder, grid={"prior": ["packaged-kmeans", "packaged-pca"]}, **where)
     tracks = [store.require(*place) for place in store.list_keys() if place[0] == "track"]

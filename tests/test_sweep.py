@@ -132,6 +132,7 @@ def test_s3_gives_the_same_as_a_folder(dataset, where, bucket):
         (["--grid", "r=0.5,0.8,1.1"], ["r must", "1.1"]),
         (["--grid", "lambda1=0.1,-1"], ["lambda1", "-1"]),
         (["--grid", "lambda=1"], ["did you mean lambda"]),
+        (["--grid", "r=[0.5,1.1]"], ["r must", "not 1.1"]),
         (["--grid", "r="], ["no values"]),
         (["--grid", "r=1", "--set", "r=0"], ["both fixed"]),
         (["--grid", "beta=0.1"], ["beta", "--images"]),

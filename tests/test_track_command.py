@@ -83,6 +83,7 @@ def test_the_video_shows_the_box_at_the_sources_timing(cli, animation, tmp_path)
         (["cat", "--prior", "unknown"], ["no prior named 'unknown'"]),
         (["cat", "--prior", "junk.mp4"], ["junk.mp4", "not a prior"]),
         (["cat", "--video", "out.gif"], ["out.gif", ".mp4"]),
+        (["cat", "--out", "notes.txt"], ["notes.txt", ".csv"]),
         (["old.mp4", "--box", BOX], ["different files"]),
     ],
 )
@@ -117,6 +118,40 @@ def test_a_bad_frame_keeps_the_rows_so_far_aside(cli, clip, tmp_path, bad):
         "finished earlier",
         5,
     )
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mov", "mkv", "avi"])
+@pytest.mark.parametrize("inside_a_frame", [0, 500])
+def test_a_video_that_is_cut_short_is_never_taken_for_whole(
+    animation, tmp_path, suffix, inside_a_frame
+):
+    path = tmp_path / f"clip.{suffix}"
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("mjpeg", 25, width=480, height=320, pix_fmt="yuvj420p")
+        for image in animation[0][:15]:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
+    whole = priortrack.open_source(path)
+    assert len(list(whole)) == len(list(whole)) == 15
+    with av.open(str(path)) as container:
+        starts = [packet.pos for packet in container.demux()]
+    path.write_bytes(path.read_bytes()[: starts[10] + inside_a_frame])
+    with pytest.raises(priortrack.InputError, match=r"cut short at frame 1[01]"):
+        list(priortrack.open_source(path))
+
+
+def test_a_users_tracker_that_fails_is_one_line(cli, clip, tmp_path):
+    done = cli(
+        "track",
+        clip,
+        "--tracker",
+        "toy_trackers:Fussy",
+        "--set",
+        "x=192",
+        "--out",
+        tmp_path / "a.csv",
+    )
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "no luck" in line, "toy_trackers.py" in line) == (1, True, True)
 
 
 def test_real_videos_give_every_frame_upright(shared):

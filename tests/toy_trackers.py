@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class Drifter:
-    """Moves right by `step` a frame. Each run leaves a file in `log`, to be counted."""
+    """Moves right by `step` a frame. Each run leaves a file whose path starts with `log`."""
 
     def __init__(self, step=1.0, jitter=0.0, pause=0.0, log=None):
         self.step, self.jitter, self.pause, self.log = step, jitter, pause, log
@@ -17,7 +17,7 @@ class Drifter:
         self.box = list(box)
         if self.log:
             note = {"pid": os.getpid(), "x": box[0], "step": self.step}
-            (Path(self.log) / f"{time.time_ns()}-{os.getpid()}").write_text(json.dumps(note))
+            Path(f"{self.log}-{time.time_ns()}-{os.getpid()}").write_text(json.dumps(note))
 
     def update(self, frame):
         time.sleep(self.pause)

@@ -18,10 +18,14 @@ def read_boxes(path: Path) -> np.ndarray:
     """
     rows: list[list[float]] = []
     order = [0, 1, 2, 3]
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    text = read_text(path)
+    _check_decimal_marks(text, path)
+    for number, line in enumerate(text.splitlines(), 1):
         fields = split_fields(line)
         values = [_number(field) for field in fields]
-        if not fields or line.lstrip().startswith("#"):
+        # A spreadsheet's #DIV/0! among numbers is a spoiled row, and no comment.
+        is_comment = line.lstrip().startswith("#") and (len(fields), values.count(None)) != (4, 1)
+        if not fields or is_comment:
             continue
         if len(values) == 4 and None not in values:
             rows.append([values[column] for column in order])  # type: ignore[misc]
@@ -43,6 +47,16 @@ def split_fields(line: str) -> list[str]:
     if len(apart) == 4 < len(fields) and all(re.fullmatch(r"[-+]?\d+(,\d+)?", f) for f in apart):
         return [field.replace(",", ".") for field in apart]
     return fields
+
+
+def _check_decimal_marks(text: str, path: Path) -> None:
+    """Where 1,5 is one and a half, 1.200 may be twelve hundred."""
+    grouped = re.search(r"(?m)(?:^|;)\d{1,3}\.\d{3}(?=;|$)", text)
+    if grouped and re.search(r"(?m);\d+,\d+(?:;|$)|^\d+,\d+;", text):
+        raise InputError(
+            f"{path} has decimal commas, so {grouped[0].lstrip(';')} could mean two things: "
+            "save it without thousands separators"
+        )
 
 
 def _number(field: str) -> float | None:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import traceback
 from collections.abc import Collection
 
 
@@ -11,6 +12,12 @@ class InputError(ValueError):
 
 class WorkError(RuntimeError):
     """Good input, but the work could not be finished: a full disk, a lost cluster, a failed run."""
+
+    @classmethod
+    def caused_by(cls, error: BaseException) -> "WorkError":
+        """One line that says what was raised, and where."""
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return cls(f"{type(error).__name__}: {error} (at {place.filename}, line {place.lineno})")
 
 
 def check_number(name: str, value: object, low: float, high: float = math.inf) -> None:

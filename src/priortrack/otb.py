@@ -113,6 +113,8 @@ def frame_files(folder: Path) -> list[Path]:
 def first_boxes(source: Path) -> list[np.ndarray]:
     """Where each of a sequence folder's targets starts."""
     if not (source.is_dir() and _truth_files(source)):
+        if source.is_dir():
+            _all_frames(source)  # A folder with no frames needs other advice than a box.
         raise InputError(f"give the target's place in the first frame of {source}: --box X,Y,W,H")
     return [target.truth[0] for target in read_targets(source)]
 
@@ -154,7 +156,7 @@ def _image_folder(folder: Path) -> Path | None:
 def _all_frames(folder: Path) -> list[Path]:
     files = list_images(_image_folder(folder) or folder)
     if not files:
-        raise InputError(f"{folder} holds no images: give a folder of frames, or one with img/")
+        raise InputError(f"{folder} holds no images: give a folder of frames, or one sequence")
     return files
 
 

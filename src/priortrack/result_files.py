@@ -4,6 +4,7 @@ A sequence's file is `NAME.txt`. Under TRE and SRE its runs are `NAME_001.txt`, 
 """
 
 import csv
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from priortrack import otb
-from priortrack.annotations import read_boxes
+from priortrack.annotations import read_boxes, split_fields
 from priortrack.errors import InputError
 from priortrack.files import list_folder, read_text
 from priortrack.images import read_image
+from priortrack.metrics import is_labelled, overlaps
 from priortrack.protocols import Start, check_protocol, score_runs, starts_of
 from priortrack.summary import summarise
 
@@ -84,15 +86,20 @@ def _read_run(path: Path, sequence: otb.Sequence, start: Start) -> np.ndarray:
             f"{path} has {len(boxes)} rows but that run of {sequence.name} has {n_frames} frames, "
             f"from {sequence.frames[start.frame].name}: give one row for each"
         )
+    # Some toolkits leave the first row empty, but none puts another box there.
+    if is_labelled(boxes[:1])[0] and overlaps(boxes[:1], np.array([start.box]))[0] < 0.5:
+        raise InputError(
+            f"{path} does not start on the first box of {sequence.name}: "
+            "check that it is this run's, with x,y,w,h on each row"
+        )
     return boxes
 
 
 def _read_track_csv(path: Path, start: Start) -> np.ndarray | None:
     """From a file that `track` wrote, the target that starts nearest to `start`."""
     lines = [line for line in read_text(path).lower().splitlines() if re.search(r"\w", line)]
-    header = next(
-        (n for n, line in enumerate(lines) if re.match(r"\W*frame\W+target\b", line)), None
-    )
+    is_header = (set(_TRACK_COLUMNS) <= set(split_fields(line)) for line in lines)
+    header = next(itertools.compress(itertools.count(), is_header), None)
     if header is None:
         return None
     try:

@@ -41,6 +41,8 @@ def track_to_files(
 
     Neither file is touched unless tracking finishes.
     """
+    if out.suffix.lower() != ".csv":  # A slip must not replace a video, a frame or the truth.
+        raise InputError(f"cannot write the rows to {out}: end the name of --out in .csv")
     paths = [path.resolve() for path in (source, out, video) if path]
     if len(set(paths)) < len(paths):
         raise InputError(f"the source {source}, --out and --video must be different files")

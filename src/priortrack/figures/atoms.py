@@ -56,8 +56,12 @@ def _draw_curve(axes: Axes, prior: Prior) -> None:
         axes.set_axis_off()
         return
     batches, objectives = np.array(prior.details["curve"]).T
+    # The first batch holds the starting atoms themselves, so its objective is too good.
     axes.plot(
-        np.cumsum(batches) / 1000, objectives, marker=".", label="each batch, before its update"
+        np.cumsum(batches)[1:] / 1000,
+        objectives[1:],
+        marker=".",
+        label="each batch, before its update",
     )
     axes.axhline(
         prior.details["held_out_objective"], color="0.4", ls="--", label="held out, at the end"

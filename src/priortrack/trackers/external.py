@@ -7,13 +7,13 @@ import os
 import pkgutil
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from priortrack.boxes import Box
-from priortrack.errors import InputError
+from priortrack.errors import InputError, WorkError
 from priortrack.settings import check_names
 from priortrack.trackers.base import Result, Tracker
 
@@ -25,7 +25,8 @@ def import_class(target: str) -> Callable[..., Any]:
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        found = pkgutil.resolve_name(target)
+        with contextlib.redirect_stdout(sys.stderr):  # Standard output is for results.
+            found = pkgutil.resolve_name(target)
     except Exception as error:
         raise InputError(
             f"cannot import the tracker {target} ({type(error).__name__}: {error}): "
@@ -40,9 +41,14 @@ def import_class(target: str) -> Callable[..., Any]:
 
 def keywords_of(make: Callable[..., Any]) -> tuple[list[str], bool]:
     """The keywords that a constructor names, and whether it takes any others."""
-    parameters = inspect.signature(make).parameters.values()
-    named = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-    return named, any(p.kind == p.VAR_KEYWORD for p in parameters)
+    named: list[str] = []
+    # What goes into **kwargs is usually passed on to a base class.
+    for owner in getattr(make, "__mro__", (make, object))[:-1]:
+        parameters = inspect.signature(owner).parameters.values()
+        named += [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+        if not any(p.kind == p.VAR_KEYWORD for p in parameters):
+            return named, owner is not make
+    return named, True
 
 
 def check_settings(target: str, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,11 +82,13 @@ class ExternalTracker(Tracker):
         # Many trackers draw from the global generators, and would not otherwise repeat.
         random.seed(self.seed)
         np.random.seed(self.seed % 2**32)
-        self._tracker = self._make(**self._keywords)
-        self._tracker.init(frame, box)
+        with _blamed():
+            self._tracker = self._make(**self._keywords)
+            self._tracker.init(frame.copy(), box)  # It may draw on a frame that others share.
 
     def _follow(self, frame: np.ndarray) -> Result:
-        answer = self._tracker.update(frame)
+        with _blamed():
+            answer = self._tracker.update(frame.copy())
         is_pair = isinstance(answer, tuple) and len(answer) == 2
         found, box = answer if is_pair else (answer is not None, getattr(answer, "box", answer))
         try:
@@ -92,6 +100,14 @@ class ExternalTracker(Tracker):
         return Result(
             (x, y, w, h), confidence, lost, answer.corners if isinstance(answer, Result) else ()
         )
+
+
+@contextlib.contextmanager
+def _blamed() -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise WorkError.caused_by(error) from error
 
 
 def _parsed(value: Any) -> Any:

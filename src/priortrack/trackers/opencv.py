@@ -36,7 +36,7 @@ class OpenCvTracker(Tracker):
         except cv2.error as error:
             raise InputError(
                 f"{self._name} refuses the box {left},{top},{width},{height} ({error.err}): "
-                "give one that lies inside the frame, or use another tracker"
+                "give a squarer one, well inside the frame, or use another tracker"
             ) from None
 
     def _follow(self, frame: np.ndarray) -> Result:
