@@ -88,7 +88,7 @@ class Conductor:
         for settings, recipes in self._to_learn.items():
             if entry := experiment.store.find(recipes.dictionary):
                 tally.reused(recipes.dictionary)
-                experiment.atoms[settings] = Atoms(entry.info["fingerprint"], entry.kind, entry.key)
+                experiment.atoms[settings] = Atoms.of_dictionary(entry)
                 continue
             to_run["dictionary"].add(recipes.dictionary.key)
             if experiment.store.find(recipes.descriptors):
@@ -100,11 +100,10 @@ class Conductor:
         counts["score"] = len({unit for unit, _ in runs}) + sum(
             1 for _ in experiment.missing_scores()
         )
-        cached = tally.summary()["by_kind"]
         return {
             **self._heading(),
             "plan": {
-                kind: {"cached": cached[kind]["reused"], "to_run": n} for kind, n in counts.items()
+                kind: {"cached": tally.n_reused(kind), "to_run": n} for kind, n in counts.items()
             },
             "frames_to_track": sum(experiment.length(*run) for run in runs),
         }
@@ -138,7 +137,7 @@ class Conductor:
         experiment, request = self.experiment, self.request
         for settings, recipes in self._to_learn.items():
             entry = PriorStages(recipes, request).dictionary()
-            experiment.atoms[settings] = Atoms(entry.info["fingerprint"], entry.kind, entry.key)
+            experiment.atoms[settings] = Atoms.of_dictionary(entry)
         self._failures.clear()
         if runs := experiment.missing_runs():
             request.stage("track", functools.partial(self._track, runs))

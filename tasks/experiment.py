@@ -37,6 +37,10 @@ class Atoms(NamedTuple):
     kind: str
     key: str
 
+    @classmethod
+    def of_dictionary(cls, entry: Entry) -> "Atoms":
+        return cls(entry.info["fingerprint"], entry.kind, entry.key)
+
 
 @dataclass
 class Experiment:

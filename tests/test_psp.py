@@ -93,7 +93,8 @@ def test_the_hybrid_map_takes_the_nearest_vectors_and_keeps_the_rest(shares, thr
 def test_ranking_by_word_reserves_the_same_share_of_each_word():
     (_, old), (_, new) = vectors_of(0), vectors_of(1)
     model = PyramidModel(old, first_codebook(old))
-    words, distances = model.codebook.nearest(new), model.codebook.distances(new)
+    words = model.codebook.nearest(new)
+    distances = model.codebook.distances(new, words)
     model.update(new, (0.5, 0.5), 0, by_word=True)
     is_reserved = (model.hybrid_map == new).all(axis=0)
     for own in words == np.unique(words)[:, None]:

@@ -25,7 +25,6 @@ def write_photos(folder: Path) -> Path:
     """Lay the photos out as class folders."""
     with naming(folder, "write"):
         for label, names in _PHOTOS.items():
-            (folder / label).mkdir(parents=True, exist_ok=True)
             for name in names:
                 with replacing(folder / label / name) as scratch:  # Another run may be reading it.
                     shutil.copyfile(_shipped(name), scratch)

@@ -75,12 +75,13 @@ def fit_dictionary(
     runner = runner or Runner()
     settings.check_supply(len(descriptors))
     plan = BatchPlan(len(descriptors), settings.n_atoms, settings.seed)
-    state = runner.submit(_start, descriptors, plan.starting_rows, settings)
     if settings.method != "sparse":
         state = runner.submit(_learn_otherwise, descriptors, plan, settings)
     elif settings.solver == "spams":
-        state = runner.submit(_learn_with_spams, state, descriptors, plan, settings.beta)
+        start = runner.submit(_start, descriptors, plan.starting_rows, settings)
+        state = runner.submit(_learn_with_spams, start, descriptors, plan, settings.beta)
     else:
+        state = runner.submit(_start, descriptors, plan.starting_rows, settings)
         for shards in plan:
             sums = [
                 runner.submit(_sum_shard, state, descriptors, rows, settings.beta, slot=slot)

@@ -9,8 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from priortrack.errors import InputError
-from priortrack.files import replacing
+from priortrack.files import check_suffix, replacing
 from priortrack.frames import eight_bit
 from priortrack.sources import Frame
 from priortrack.trackers.base import Result
@@ -45,8 +44,7 @@ def overlay_writer(
     path: Path, rate: Fraction
 ) -> Iterator[Callable[[Frame, Sequence[Result]], None]]:
     """Gives `write(frame, results)`. The file is H.264 for browsers, at the source's timing."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"cannot write the video {path}: end its name in {', '.join(_SUFFIXES)}")
+    check_suffix(path, "video", _SUFFIXES)
     with (
         replacing(path) as scratch,
         av.open(str(scratch), "w", options={"movflags": "faststart"}) as container,

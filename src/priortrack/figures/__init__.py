@@ -8,8 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from priortrack.errors import InputError
-from priortrack.files import replacing
+from priortrack.files import check_suffix, replacing
 from priortrack.prior import Prior
 
 _SUFFIXES = (".png", ".pdf", ".svg")
@@ -26,8 +25,7 @@ _MOST_GROUPS = 16
 @contextlib.contextmanager
 def figure_file(path: Path) -> Iterator[Figure]:
     """A figure that is saved if the block finishes."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"cannot write the figure {path}: end its name in {', '.join(_SUFFIXES)}")
+    check_suffix(path, "figure", _SUFFIXES)
     with replacing(path) as scratch, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(layout="constrained", dpi=150)
         yield figure

@@ -62,10 +62,8 @@ def pixel_vectors(patch: np.ndarray, normalise: bool, gain: float, out: np.ndarr
 
 
 @kernel
-def quantise(
-    vectors: np.ndarray, metric: int, table: np.ndarray, words: np.ndarray, costs: np.ndarray
-) -> None:
-    """For (5, n) vectors, with n a multiple of 16, the word of least cost and that cost.
+def quantise(vectors: np.ndarray, metric: int, table: np.ndarray, words: np.ndarray) -> None:
+    """For (5, n) vectors, with n a multiple of 16, the word of least cost.
 
     A row of `table` is a word's constant c, five weights w and five more numbers m. The cost is
     c + w·x if EUCLIDEAN, c + Σ w (x - m)² if GAUSSIAN, and Σ |x - m| if INTERSECTION.
@@ -95,7 +93,6 @@ def quantise(
             nearest = if_greater(least, cost, number, nearest)
             least, number = minimum(cost, least), number + 1.0
         store(words, pixel, nearest)
-        store(costs, pixel, least)
 
 
 @kernel
@@ -120,12 +117,12 @@ def count_patches(
     scratch: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Fill `counts`, zeros of (n_codebooks, n_patches, 16, n_words). `scratch` is (7, 1024)."""
-    vectors, words, costs = scratch[:N_FEATURES], scratch[N_FEATURES], scratch[N_FEATURES + 1]
+    """Fill `counts`, zeros of (n_codebooks, n_patches, 16, n_words). `scratch` is (6, 1024)."""
+    vectors, words = scratch[:N_FEATURES], scratch[N_FEATURES]
     for n in range(len(patches)):
         pixel_vectors(patches[n], normalise, gain, vectors)
         for codebook in range(len(tables)):
-            quantise(vectors, metric, tables[codebook], words, costs)
+            quantise(vectors, metric, tables[codebook], words)
             count_words(words, counts[codebook, n])
 
 

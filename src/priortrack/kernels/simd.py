@@ -22,8 +22,8 @@ LANES = 16
 _CACHE_LINE = 64
 
 
-def round_up(count: int, multiple: int = LANES) -> int:
-    return -(-count // multiple) * multiple
+def round_up(count: int) -> int:
+    return -(-count // LANES) * LANES
 
 
 def padded_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:

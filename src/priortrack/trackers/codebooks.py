@@ -38,13 +38,13 @@ class Codebook:
 
     def nearest(self, vectors: np.ndarray) -> np.ndarray:
         """The word of each of (5, n) vectors."""
-        words, costs = padded_zeros((2, vectors.shape[1]))
-        pixels.quantise(padded_copy(vectors), self.METRIC, self.table, words, costs)
+        words = padded_zeros((vectors.shape[1],))
+        pixels.quantise(padded_copy(vectors), self.METRIC, self.table, words)
         return words[: vectors.shape[1]].astype(np.intp)
 
-    def distances(self, vectors: np.ndarray) -> np.ndarray:
+    def distances(self, vectors: np.ndarray, words: np.ndarray) -> np.ndarray:
         """How far each vector is from its word."""
-        return np.sqrt(np.square(vectors - self.centres[self.nearest(vectors)].T).sum(axis=0))
+        return np.sqrt(np.square(vectors - self.centres[words].T).sum(axis=0))
 
     @classmethod
     def _fitted(cls, vectors: np.ndarray, centres: np.ndarray, n_steps: int) -> Self:

@@ -67,7 +67,7 @@ class PspTracker(Tracker):
         shape = len(models), len(states), pixels.CELLS_PER_SIDE**2, settings.n_words
         counts, scratch = (
             padded_zeros(shape),
-            padded_zeros((pixels.N_FEATURES + 2, pixels.N_PIXELS)),
+            padded_zeros((pixels.N_FEATURES + 1, pixels.N_PIXELS)),
         )
         pixels.count_patches(
             self._patches(frame, states),

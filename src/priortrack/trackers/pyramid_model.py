@@ -31,10 +31,11 @@ class PyramidModel:
         `by_word` reserves that share of each word's vectors: flat pixels are otherwise always the
         nearest, and the map loses its edges.
         """
-        distances = self.codebook.distances(vectors)
+        words = self.codebook.nearest(vectors)
+        distances = self.codebook.distances(vectors, words)
         share = np.clip(np.mean(distances < threshold), *shares)
         if by_word:
-            distances = _ranks_within(self.codebook.nearest(vectors), distances)
+            distances = _ranks_within(words, distances)
         reserved = np.argsort(distances, kind="stable")[: round(share * len(distances))]
         if len(reserved):
             self.hybrid_map[:, reserved] = vectors[:, reserved]
