@@ -13,13 +13,19 @@ from priortrack.cli.experiments import evaluate, score, sweep
 from priortrack.cli.explain import explain
 from priortrack.cli.learn_prior import learn_prior
 from priortrack.cli.prior import prior
+from priortrack.cli.report import report
 from priortrack.cli.serve import serve
 from priortrack.cli.track import track
+from priortrack.cli.trax import trax
+from priortrack.cli.ui import ui
 from priortrack.errors import InputError, WorkError
 
 
 @click.group(
-    commands=[demo, track, learn_prior, evaluate, sweep, score, explain, serve, cache, prior],
+    commands=[
+        *(demo, track, ui, trax, explain),
+        *(learn_prior, evaluate, sweep, score, report, serve, cache, prior),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="priortrack")

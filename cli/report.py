@@ -1,0 +1,5 @@
+"""`priortrack report`."""
+
+import click
+
+report = click.Command("report", hidden=True)

@@ -1,0 +1,5 @@
+"""`priortrack trax`."""
+
+import click
+
+trax = click.Command("trax", hidden=True)

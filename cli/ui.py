@@ -1,0 +1,5 @@
+"""`priortrack ui`."""
+
+import click
+
+ui = click.Command("ui", hidden=True)
