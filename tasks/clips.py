@@ -25,6 +25,7 @@ class Clip:
     truth_hash: str
     starts: list[Start]
     frame_hashes: dict[int, str]  # for each start frame, of all the frames from there on
+    attributes: tuple[str, ...]
 
     @classmethod
     def of(cls, sequence: otb.Sequence, protocol: str) -> "Clip":
@@ -38,6 +39,7 @@ class Clip:
             truth_hash=digest(sequence.truth.tolist()),
             starts=starts,
             frame_hashes={start.frame: digest(hashes[start.frame :]) for start in starts},
+            attributes=sequence.attributes,
         )
 
 

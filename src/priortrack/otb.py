@@ -37,6 +37,7 @@ class Sequence:
     folder: Path
     frames: list[Path]
     truth: np.ndarray  # (n_frames, 4); NaN where a frame has no label
+    attributes: tuple[str, ...] = ()  # plain lower-case names, such as "occlusion"
 
 
 def read_dataset(path: PathLike, names: Collection[str] | None = None) -> list[Sequence]:
