@@ -128,7 +128,8 @@ class Conductor:
             return {**self._heading(), **report(rows)}
 
         paths = [clip.frame_folder / clip.frame_names[0] for clip in self.experiment.clips]
-        result = self.request.answer([*paths, *(self._photos.roots if self._photos else [])], body)
+        paths += self._photos.roots if self._photos else []
+        result = self.request.answer(paths, body, self.experiment.forget_tracks)
         if result["failures"]:
             raise IncompleteError(result)
         return result

@@ -43,14 +43,20 @@ class Request:
         self.tally = Tally()
         self._cluster: Cluster | None = None
 
-    def answer(self, paths: Sequence[Path], body: Callable[[], _Result]) -> _Result:
+    def answer(
+        self,
+        paths: Sequence[Path],
+        body: Callable[[], _Result],
+        forget: Callable[[], None] = lambda: None,
+    ) -> _Result:
         """What `body` returns. Workers must be able to see `paths`.
 
         `body` is first tried against the store alone. Only if it asks for a `stage` are Prefect and
-        Dask imported and started, and then it runs again from the top as a flow.
+        Dask imported and started, and then it runs again from the top as a flow. Whenever an
+        entry proves damaged, `forget` drops what the caller remembers of the store.
         """
-        with contextlib.suppress(_WorkNeededError, DamagedEntryError):
-            return body()
+        with contextlib.suppress(_WorkNeededError):
+            return self._repairing(body, forget)
         # The server and the workers start first, and load while this process loads Prefect.
         with _starting_server() as server:
             from priortrack.tasks.cluster import starting_cluster
@@ -61,7 +67,7 @@ class Request:
                 def work() -> _Result:
                     self._cluster = connect()
                     self._cluster.check(self.store, paths)
-                    return self._repairing(body)
+                    return self._repairing(body, forget)
 
                 return run_flow(self.flow, self.parameters, server, work)
 
@@ -80,13 +86,14 @@ class Request:
 
             leave_table(key, rows)
 
-    def _repairing(self, body: Callable[[], _Result]) -> _Result:
+    def _repairing(self, body: Callable[[], _Result], forget: Callable[[], None]) -> _Result:
         for _ in range(_REPAIRS):
             try:
                 return body()
             except DamagedEntryError as error:
                 logger.warning("%s: computing it again", error)
                 self.store.discard(error.kind, error.key)
+                forget()
         return body()
 
 

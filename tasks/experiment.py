@@ -5,6 +5,7 @@ Runs are named by small tuples and made on demand, so that memory barely grows w
 
 import itertools
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,21 @@ class Atoms(NamedTuple):
         return cls(entry.info["fingerprint"], entry.kind, entry.key)
 
 
+class Track(NamedTuple):
+    """What a flow needs of a stored track. It is kept, so that each is found and hashed once."""
+
+    key: str
+    content: str  # a hash of its files' hashes
+    n_frames: int
+    cpu_seconds: float
+    host: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Track":
+        timing = entry.info["n_frames"], entry.info["cpu_seconds"], sys.intern(entry.made["host"])
+        return cls(entry.key, digest(entry.files), *timing)
+
+
 @dataclass
 class Experiment:
     configurations: list[Configuration]
@@ -56,6 +72,7 @@ class Experiment:
         # By `Configuration.prior`. A dictionary that is not learned yet is missing from it.
         self.atoms: dict[Any, Atoms] = {}
         self._file_hashes = _hash_named_files(self.configurations)
+        self._found: dict[tuple[Unit, int], Track] = {}
 
     def units(self, configuration: int | None = None) -> Iterator[Unit]:
         numbers = range(len(self.configurations)) if configuration is None else [configuration]
@@ -69,8 +86,9 @@ class Experiment:
         """Each run that the store lacks, as its unit and its start's number, longest first."""
         missing: dict[Any, tuple[Unit, int]] = {}
         starts = ((u, n) for u in self.units() for n in range(len(self.clips[u.clip].starts)))
-        for run, recipe, is_stored in self.store.objects.map(self._look_up, starts):
-            if recipe and is_stored:
+        unfound = (run for run in starts if run not in self._found)
+        for run, recipe in self.store.objects.map(self._look_up, unfound):
+            if recipe and run in self._found:
                 self.tally.reused(recipe)
             else:
                 missing.setdefault(recipe.short_key if recipe else run, run)
@@ -79,7 +97,7 @@ class Experiment:
     def missing_scores(self) -> Iterator[Scoring]:
         """The scorings that the store lacks, of those units whose tracks are all there."""
 
-        def look_up(unit: Unit) -> tuple[Unit, list[Entry] | None, Entry | None]:
+        def look_up(unit: Unit) -> tuple[Unit, list[Track] | None, Entry | None]:
             return unit, *self.stored(unit)
 
         for unit, tracks, score in self.store.objects.map(look_up, self.units()):
@@ -90,13 +108,23 @@ class Experiment:
                 else:
                     yield Scoring(recipe, [track.key for track in tracks], clip.starts, clip.truth)
 
-    def stored(self, unit: Unit) -> tuple[list[Entry] | None, Entry | None]:
-        """A unit's tracks, if all are there and sound, and its score."""
-        recipes = [self._track_recipe(unit, n) for n in range(len(self.clips[unit.clip].starts))]
-        tracks = [track for recipe in recipes if recipe and (track := self.store.find(recipe))]
-        if len(tracks) < len(recipes):
-            return None, None
-        return tracks, self.store.find(self._score_recipe(unit, tracks))
+    def stored(self, unit: Unit) -> tuple[list[Track] | None, Entry | None]:
+        """A unit's tracks and its score."""
+        tracks = self.tracks(unit)
+        return tracks, self.store.find(self._score_recipe(unit, tracks)) if tracks else None
+
+    def tracks(self, unit: Unit) -> list[Track] | None:
+        """A unit's tracks, if all are there and sound."""
+        runs = [(unit, start) for start in range(len(self.clips[unit.clip].starts))]
+        for run in runs:
+            if run not in self._found:
+                self._look_up(run)
+        tracks = [self._found[run] for run in runs if run in self._found]
+        return tracks if len(tracks) == len(runs) else None
+
+    def forget_tracks(self) -> None:
+        """Look for each track afresh: one has proved damaged since it was found."""
+        self._found.clear()
 
     def length(self, unit: Unit, start: int) -> int:
         clip = self.clips[unit.clip]
@@ -114,9 +142,11 @@ class Experiment:
         code, names = self.code.get(spec.name), clip.frame_names[frame:]
         return Run(recipe, spec, code, unit.seed, atoms, clip.frame_folder, names, box)
 
-    def _look_up(self, run: tuple[Unit, int]) -> tuple[tuple[Unit, int], Recipe | None, bool]:
+    def _look_up(self, run: tuple[Unit, int]) -> tuple[tuple[Unit, int], Recipe | None]:
         recipe = self._track_recipe(*run)
-        return run, recipe, bool(recipe and self.store.find(recipe))
+        if recipe and (entry := self.store.find(recipe)):
+            self._found[run] = Track.of(entry)
+        return run, recipe
 
     def _track_recipe(self, unit: Unit, start: int) -> Recipe | None:
         """None while the run's dictionary is still to be learned."""
@@ -142,10 +172,10 @@ class Experiment:
             ]
         return Recipe("track", inputs)
 
-    def _score_recipe(self, unit: Unit, tracks: list[Entry]) -> Recipe:
+    def _score_recipe(self, unit: Unit, tracks: list[Track]) -> Recipe:
         # A user's tracker need not repeat, so a score names its tracks' content too.
         inputs = {
-            "tracks": [(track.key, digest(track.files)) for track in tracks],
+            "tracks": [(track.key, track.content) for track in tracks],
             "truth": self.clips[unit.clip].truth_hash,
             "versions": versions_of("score", "numpy"),
         }

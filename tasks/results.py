@@ -25,9 +25,9 @@ def result_row(
     for unit, (tracks, score) in zip(units, stored, strict=True):
         if tracks and score:
             by_sequence[experiment.clips[unit.clip].name].append(Scores(**score.info))
-            n_frames += sum(track.info["n_frames"] for track in tracks)
-            seconds += sum(track.info["cpu_seconds"] for track in tracks)
-            hosts |= {track.made["host"] for track in tracks}
+            n_frames += sum(track.n_frames for track in tracks)
+            seconds += sum(track.cpu_seconds for track in tracks)
+            hosts |= {track.host for track in tracks}
 
     def figures(names: set[str]) -> dict[str, Any]:
         n_seeds = len(experiment.seeds_of(number))
@@ -55,7 +55,7 @@ def result_row(
 def write_tracks(experiment: Experiment, protocol: str, folder: Path) -> None:
     """FOLDER/CONFIGURATION/[seed-N/]SEQUENCE.txt, counting pixels from 1 as OTB does."""
     for unit in experiment.units():
-        tracks, _ = experiment.stored(unit)
+        tracks = experiment.tracks(unit)
         label = experiment.configurations[unit.configuration].label
         place = folder / quote(label.replace(" ", ",").replace(":", "."), safe="=,")
         if len(experiment.seeds_of(unit.configuration)) > 1:
@@ -65,5 +65,6 @@ def write_tracks(experiment: Experiment, protocol: str, folder: Path) -> None:
             if not tracks:  # An earlier experiment's file must not pass for this one's.
                 (place / f"{name}.txt").unlink(missing_ok=True)
                 continue
+            entry = experiment.store.require("track", tracks[number].key)
             with replacing(place / f"{name}.txt") as scratch:
-                write_boxes(scratch, read_boxes(experiment.store, tracks[number]))
+                write_boxes(scratch, read_boxes(experiment.store, entry))

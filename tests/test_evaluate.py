@@ -10,6 +10,7 @@ from helpers import NOWHERE, assert_refused, computed, figures, make_dataset
 
 import priortrack
 from priortrack.flows import IncompleteError, evaluate
+from priortrack.storage import Store
 
 DRIFTER = "toy_trackers:Drifter"
 
@@ -74,6 +75,20 @@ def test_what_bears_on_a_stage_changes_its_key_and_nothing_else_does(dataset, wh
     pixels[0, 0] ^= 1
     cv2.imwrite(path, pixels)
     assert run(moved) == {"track": 2, "score": 2}
+
+
+def test_a_flow_hashes_each_track_once(dataset, where, monkeypatch):
+    evaluate(dataset, DRIFTER, **where)
+    checked, check = [], Store.check
+
+    def counting(store, entry, by_hash=True):
+        checked.extend([entry.key] * (entry.kind == "track"))
+        check(store, entry, by_hash)
+
+    monkeypatch.setattr(Store, "check", counting)
+    result = evaluate(dataset, DRIFTER, seeds="0-1", results=where["store"] / "out", **where)
+    assert computed(result)["track"] == 3
+    assert len(checked) == len(set(checked)) == 6
 
 
 def test_an_edit_to_a_users_helper_runs_again_on_the_same_workers(
