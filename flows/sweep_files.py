@@ -1,5 +1,7 @@
 """A sweep's parameters from a TOML file."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -48,24 +50,36 @@ def _read(path: Path, names: list[str]) -> dict[str, Any]:
         if name in _TEXT and not isinstance(value, str):
             raise InputError(f"{path}: {name} must be text in quotes, not {value!r}")
 
+    return _with_paths_from(path.parent, filed)
+
+
+def _with_paths_from(folder: Path, filed: dict[str, Any]) -> dict[str, Any]:
+    """A file's paths start from its own folder."""
+
     def beside(value: Any) -> str:
-        """A file's paths start from its own folder."""
-        return (
-            str(value) if "://" in str(value) else str(path.parent / Path(str(value)).expanduser())
-        )
+        text = str(value)
+        return text if "://" in text else str(folder / os.path.expanduser(text))
 
     def name_or_file(value: Any) -> str:
-        return (
-            str(value)
-            if is_name(str(value)) and not Path(beside(value)).is_file()
-            else beside(value)
+        text = str(value)
+        return text if is_name(text) and not os.path.isfile(beside(text)) else beside(text)
+
+    def setting(name: str, value: Any) -> Any:
+        """Only its look tells a path from other text, so a bare word is never one."""
+        if name == "prior":
+            return name_or_file(value)
+        is_path = isinstance(value, str) and (
+            re.match(r"(\.\.?|~)[/\\]", value)
+            or (re.search(r"\w[./\\]", value) and os.path.exists(beside(value)))
         )
+        return beside(value) if is_path else value
 
     filed |= {name: beside(filed[name]) for name in _PATHS if name in filed}
     filed |= {name: name_or_file(filed[name]) for name in ("prior", "classes") if name in filed}
     if "images" in filed:
         folders = filed["images"]
         filed["images"] = list(map(beside, folders if isinstance(folders, list) else [folders]))
-    if "prior" in filed.get("grid", {}):
-        filed["grid"]["prior"] = list(map(name_or_file, listed(filed["grid"]["prior"])))
+    fixed, grid = filed.get("settings", {}), filed.get("grid", {})
+    filed["settings"] = {name: setting(name, value) for name, value in fixed.items()}
+    filed["grid"] = {name: [setting(name, value) for value in listed(grid[name])] for name in grid}
     return filed

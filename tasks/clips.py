@@ -1,46 +1,54 @@
 """A dataset's sequences with the hashes of their frames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from priortrack import otb
+from priortrack import datasets
+from priortrack.datasets.footage import Footage, VideoFrames
 from priortrack.errors import InputError
 from priortrack.protocols import Start, starts_of
 from priortrack.storage.entries import digest
 from priortrack.storage.hashes import hash_files
+from priortrack.tasks.versions import installed
 
 
-@dataclass(frozen=True, eq=False)
-class Clip:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Clip(datasets.Sequence):
     """One target of one sequence, under one protocol."""
 
-    name: str
-    folder: Path
-    frame_folder: Path
-    frame_names: tuple[str, ...]
-    truth: np.ndarray
     truth_hash: str
     starts: list[Start]
     frame_hashes: dict[int, str]  # for each start frame, of all the frames from there on
-    attributes: tuple[str, ...]
 
     @classmethod
-    def of(cls, sequence: otb.Sequence, protocol: str) -> "Clip":
-        hashes, starts = hash_files(sequence.frames), starts_of(protocol, sequence.truth)
+    def under(cls, protocol: str, sequence: datasets.Sequence) -> "Clip":
+        starts, scored_by = starts_of(protocol, sequence.truth), sequence.truth.tolist()
+        if sequence.absent is not None:
+            scored_by.append(sequence.absent.tolist())
         return cls(
-            name=sequence.name,
-            folder=sequence.folder,
-            frame_folder=sequence.frames[0].parent,
-            frame_names=tuple(path.name for path in sequence.frames),
-            truth=sequence.truth,
-            truth_hash=digest(sequence.truth.tolist()),
+            **vars(sequence),
+            truth_hash=digest(scored_by),
             starts=starts,
-            frame_hashes={start.frame: digest(hashes[start.frame :]) for start in starts},
-            attributes=sequence.attributes,
+            frame_hashes=hash_footage(sequence.footage, {start.frame for start in starts}),
         )
+
+    @property
+    def frame_folder(self) -> Path:
+        return self.footage.place
+
+    @property
+    def frame_names(self) -> tuple[str, ...]:
+        return tuple(path.name for path in self.frames)
+
+
+def hash_footage(footage: Footage, starts: Iterable[int]) -> dict[int, str]:
+    """For each start, what identifies the frames from there on."""
+    hashes = hash_files(footage.files)
+    if isinstance(footage, VideoFrames):  # Its pixels also depend on the decoder.
+        spans = {start: footage.numbers[start:] for start in starts}
+        return {n: digest([hashes, s.start, s.stop, installed("av")]) for n, s in spans.items()}
+    return {start: digest(hashes[start:]) for start in starts}
 
 
 def read_clips(
@@ -48,11 +56,11 @@ def read_clips(
 ) -> tuple[list[Clip], dict[str, InputError]]:
     """The sequences that can be read, and what is wrong with each of the others."""
     clips, unreadable = [], {}
-    for folder in otb.sequence_folders(dataset, names):
+    for scene in datasets.find_scenes(dataset, names):
         try:
-            clips += [Clip.of(target, protocol) for target in otb.read_targets(folder, names)]
+            clips += [Clip.under(protocol, target) for target in scene.read()]
         except InputError as error:
-            unreadable[otb.folder_name(folder)] = error
+            unreadable[scene.name] = error
     if not clips:
         raise next(iter(unreadable.values()))
     return clips, unreadable

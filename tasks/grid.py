@@ -91,7 +91,7 @@ def listed(values: Any) -> list[Any]:
     if isinstance(values, str) and values.lstrip().startswith("["):
         try:
             lists = json.loads(f"[{values}]")
-        except ValueError:
+        except (ValueError, RecursionError):
             raise InputError(f"cannot read the values {values}: write A,B or [1,2],[3,4]") from None
         return lists[0] if len(lists) == 1 else lists
     if isinstance(values, str):

@@ -2,7 +2,6 @@
 
 import functools
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from priortrack.boxes import Box
+from priortrack.datasets.footage import Footage, ImageFiles
 from priortrack.errors import InputError, WorkError
-from priortrack.files import read_bytes
-from priortrack.images import decode_image
 from priortrack.prior import Prior
-from priortrack.storage.entries import Recipe, digest
+from priortrack.storage.entries import Recipe
 from priortrack.storage.store import Store
+from priortrack.tasks.clips import hash_footage
 from priortrack.tasks.user_code import UserCode
 from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS
+from priortrack.trackers.external import ExternalTracker
 from priortrack.trackers.registry import TrackerSpec
 
 _warm: set[str] = set()
@@ -32,9 +32,10 @@ class Run:
     code: UserCode | None
     seed: int
     atoms: tuple[str, str] | None  # the kind and key of the entry that holds them
-    frame_folder: Path
-    frame_names: tuple[str, ...]
-    box: Box
+    frame_folder: Path = Path()
+    frame_names: tuple[str, ...] = ()
+    box: Box = (0, 0, 0, 0)
+    footage: Footage | None = None
 
 
 def track_run(store: Store, run: Run) -> InputError | WorkError | None:
@@ -59,7 +60,10 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
     if run.code:
         run.code.load()
     tracker, table, seconds = run.spec.create(run.seed, prior), [], 0.0
-    for number, frame in enumerate(_checked_frames(run)):
+    footage = run.footage or ImageFiles(run.frame_folder, run.frame_names)
+    if isinstance(tracker, ExternalTracker):
+        tracker.shares_frames = False
+    for number, frame in enumerate(map(np.ascontiguousarray, footage.images())):
         if run.spec.is_built_in and run.spec.name not in _warm:  # Loading kernels is not its speed.
             tracker.init(frame, run.box)
             tracker.update(frame)
@@ -68,28 +72,17 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
         try:
             result = tracker.update(frame) if number else tracker.init(frame, run.box)
         except InputError as error:
-            raise InputError(f"at {run.frame_folder / run.frame_names[number]}, {error}") from None
+            raise InputError(f"at frame {number} of {footage.place}, {error}") from None
         seconds += time.process_time() - start
         table.append(result.as_row())
+    if hash_footage(footage, [0])[0] != run.recipe.inputs["frames"]:
+        raise InputError(f"{footage.place} changed, or holds other frames on a worker: run again")
     info = {
         "columns": RESULT_COLUMNS + CORNER_COLUMNS,
         "n_frames": len(table),
         "frame_size": frame.shape[1::-1],
     }
     return np.array(table, float), {**info, "cpu_seconds": seconds}
-
-
-def _checked_frames(run: Run) -> Iterator[np.ndarray]:
-    """The frames, and an error at their end unless they are the ones that the key names."""
-    hashes = []
-    for name in run.frame_names:
-        data = read_bytes(run.frame_folder / name)
-        hashes.append(digest(data))
-        yield decode_image(data, run.frame_folder / name)
-    if digest(hashes) != run.recipe.inputs["frames"]:
-        raise InputError(
-            f"{run.frame_folder} changed, or holds other frames on a worker: run again"
-        )
 
 
 @functools.lru_cache(maxsize=4)

@@ -16,6 +16,7 @@ class Scoring:
     track_keys: list[str]
     starts: list[Start]
     truth: np.ndarray
+    absent: np.ndarray | None = None
 
 
 def score_tracks(store: Store, scorings: list[Scoring]) -> None:
@@ -23,7 +24,8 @@ def score_tracks(store: Store, scorings: list[Scoring]) -> None:
     for scoring in scorings:
         tracks = [store.require("track", key) for key in scoring.track_keys]
         runs = [read_boxes(store, track) for track in tracks]
-        scores = score_runs(runs, scoring.starts, scoring.truth, tracks[0].info["frame_size"])
+        frame_size = tracks[0].info["frame_size"]
+        scores = score_runs(runs, scoring.starts, scoring.truth, frame_size, scoring.absent)
         store.publish(scoring.recipe, dataclasses.asdict(scores))
 
 

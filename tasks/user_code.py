@@ -56,13 +56,19 @@ class UserCode:
                 sys.modules.pop(name, None)
                 with contextlib.suppress(OSError):  # A .pyc tells edits apart only to the second.
                     Path(importlib.util.cache_from_source(str(path))).unlink()
-            _loaded.clear()  # Another tracker may share the modules that were just dropped.
+            # Another tracker may share the modules just dropped: it stands if they prove the same.
+            others = dict(_loaded)
+            _loaded.clear()
             if UserCode.of(self.target).identity != self.identity:
                 raise InputError(
                     f"the code of {self.target} has changed, or is different on a worker: "
                     "give every worker the same files and libraries, and run again"
                 )
+            _loaded.update({name: code for name, code in others.items() if self._agrees(code)})
             _loaded[self.target] = self
+
+    def _agrees(self, other: "UserCode") -> bool:
+        return all(self.identity.get(name, own) == own for name, own in other.identity.items())
 
 
 def _follow_imports(first: str) -> tuple[dict[str, Path], set[str]]:

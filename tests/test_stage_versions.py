@@ -13,7 +13,8 @@ import cv2
 import numpy as np
 import pytest
 
-from priortrack import demo, otb
+from priortrack import demo
+from priortrack.annotations import write_boxes
 from priortrack.flows import evaluate, learn_prior, sweep
 from priortrack.storage import Store
 from priortrack.storage.arrays import read_array
@@ -47,7 +48,7 @@ def outputs(photos, where, folder):
     (folder / "img").mkdir()
     for number, frame in enumerate(frames):
         cv2.imwrite(str(folder / "img" / f"{number}.png"), frame)
-    otb.write_boxes(folder / "groundtruth_rect.txt", truth)
+    write_boxes(folder / "groundtruth_rect.txt", truth, origin=1)
     evaluate(folder, TRACKERS, **where)
     evaluate(folder, "tvp", settings={"preset": "paper"}, **where)
     sweep(folder, "psp", grid={"codebook": ["gmm", "hik"]}, **where)

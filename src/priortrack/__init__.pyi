@@ -1,9 +1,9 @@
 from .coding import ElasticNetCoder as ElasticNetCoder
+from .datasets import read_dataset as read_dataset
 from .dictionary import learn_dictionary as learn_dictionary
 from .errors import InputError as InputError
 from .metrics import Scores as Scores
 from .metrics import score_boxes as score_boxes
-from .otb import read_dataset as read_dataset
 from .prior import Prior as Prior
 from .prior import load_prior as load_prior
 from .sift import dense_sift as dense_sift

@@ -1,77 +1,222 @@
-"""Text files of boxes, one a line, as benchmarks and people write them."""
+"""Text files of boxes, as benchmarks, spreadsheets and people write them."""
 
+import csv
 import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from priortrack.errors import InputError
-from priortrack.files import read_text
+from priortrack.files import read_text, replacing
 
-_HEADER_NAMES = ({"x", "left"}, {"y", "top"}, {"w", "width"}, {"h", "height"})
+MAX_ROWS = 1_000_000  # Nine hours at 30 frames a second.
+MAX_LINE_LENGTH = 1_000_000  # Room for a mask, or for a flag for each frame.
+
+_COLUMN_NAMES = {
+    **dict.fromkeys(("x", "left"), "x"),
+    **dict.fromkeys(("y", "top"), "y"),
+    **dict.fromkeys(("w", "width"), "w"),
+    **dict.fromkeys(("h", "height"), "h"),
+    **dict.fromkeys(("frame", "frame_id", "frame_index", "frame_number"), "frame"),
+    **dict.fromkeys(("target", "track_id", "object_id"), "target"),
+}
+_FIELD = re.compile(r"[^,;|\s]+")
+
+Line = tuple[int, str]  # its number, from 1, and its text
+
+
+@dataclass(frozen=True, eq=False)
+class BoxTable:
+    """Each target's (n_frames, 4) rows of x, y, w, h, just as the file has them. A gap is NaN."""
+
+    targets: dict[str, np.ndarray]
+    numbers_frames: bool  # If so, it need not have a row for each.
 
 
 def read_boxes(path: Path) -> np.ndarray:
-    """The (n, 4) rows of x, y, w, h just as the file has them. Unlabelled rows may be NaN.
+    """The rows of a file that has one target."""
+    first, *others = read_table(path).targets.values()
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} targets: give each a file of its own")
+    return first
 
-    Blank lines are passed over, and so are a title and a header above the first row.
+
+def read_table(path: Path) -> BoxTable:
+    """Rows of four numbers, or a table whose header names x, y, w, h, and maybe frame and target.
+
+    Blank lines are passed over, and so is a title above the first row.
     """
-    rows: list[list[float]] = []
-    order = [0, 1, 2, 3]
-    text = read_text(path)
-    _check_decimal_marks(text, path)
-    for number, line in enumerate(text.splitlines(), 1):
+    lines, values, order = read_lines(path), array("d"), [0, 1, 2, 3]
+    for number, line in lines:
         fields = split_fields(line)
-        values = [_number(field) for field in fields]
+        numbers = [as_number(field) for field in fields]
+        if len(numbers) == 4 and None not in numbers:
+            values.extend([numbers[column] for column in order])  # type: ignore[misc]
+        elif not values and (header := _header(line, fields, path)):
+            if len(header) > 4:
+                return _read_columns(lines, line, header, path)
+            order = [header.index(name) for name in "xywh"]
         # A spreadsheet's #DIV/0! among numbers is a spoiled row, and no comment.
-        is_comment = line.lstrip().startswith("#") and (len(fields), values.count(None)) != (4, 1)
-        if not fields or is_comment:
+        elif line.lstrip().startswith("#") and (len(fields), numbers.count(None)) != (4, 1):
             continue
-        if len(values) == 4 and None not in values:
-            rows.append([values[column] for column in order])  # type: ignore[misc]
-        elif not rows and 2 * values.count(None) >= len(values):
-            order = _column_order(fields, path) or order
-        else:
-            raise InputError(
-                f"{path}, line {number}: expected four numbers, x,y,w,h, not {line.strip()[:60]!r}"
-            )
-    return np.array(rows, float).reshape(-1, 4)
+        elif values or 2 * numbers.count(None) < len(numbers):
+            hint = ", or a header that names the columns" if len(fields) > 4 and not values else ""
+            raise bad_line(path, (number, line), f"four numbers, x,y,w,h{hint}")
+    return BoxTable({"": np.array(values).reshape(-1, 4)}, numbers_frames=False)
+
+
+def write_boxes(path: Path, boxes: np.ndarray, origin: int) -> None:
+    """One row for each frame, with pixels counted from `origin`."""
+    with replacing(path) as scratch:
+        np.savetxt(scratch, moved(boxes, origin), fmt="%.15g", delimiter=",")
+
+
+def moved(boxes: np.ndarray, step: int) -> np.ndarray:
+    """The boxes `step` pixels to the right and down, as between counting from 0 and from 1."""
+    return boxes + np.array([step, step, 0, 0])
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    """The lines that hold more than separators."""
+    text = read_text(path)
+    if text.count("\n") > MAX_ROWS:
+        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} lines: split the sequence")
+    if ";" in text or "\t" in text:
+        _check_decimal_marks(text, path)
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise bad_line(path, (number, line), f"at most {MAX_LINE_LENGTH:,} characters")
+        if re.search(r'[^,;|"\s]', line):
+            yield number, line
+
+
+def read_numbers(path: Path) -> np.ndarray:
+    """Whole numbers, such as a flag for each frame, on one line or on many."""
+    values = array("f")
+    for number, line in read_lines(path):
+        fields = _FIELD.findall(line.replace('"', " "))
+        if not all(map(str.isdecimal, fields)):
+            raise bad_line(path, (number, line), "whole numbers")
+        values.extend(map(float, fields))
+        if len(values) > MAX_ROWS:
+            raise InputError(f"{path} is over the limit of {MAX_ROWS:,} numbers: check the file")
+    return np.array(values)
 
 
 def split_fields(line: str) -> list[str]:
     """Split at commas, semicolons or white space."""
     line = line.replace('"', " ").replace("\N{MINUS SIGN}", "-")
-    fields = re.findall(r"[^,;|\s]+", line)
-    # Beside another separator, commas that would make too many fields are decimal commas.
-    apart = re.findall(r"[^;|\s]+", line)
-    if len(apart) == 4 < len(fields) and all(re.fullmatch(r"[-+]?\d+(,\d+)?", f) for f in apart):
-        return [field.replace(",", ".") for field in apart]
+    fields = _FIELD.findall(line)
+    if len(fields) > 4:
+        # Beside another separator, commas that would make too many fields are decimal commas.
+        apart = re.findall(r"[^;|\s]+", line)
+        if len(apart) >= 4 and all(re.fullmatch(r"[-+]?\d+(,\d+)?", field) for field in apart):
+            return [field.replace(",", ".") for field in apart]
     return fields
 
 
-def _check_decimal_marks(text: str, path: Path) -> None:
-    """Where 1,5 is one and a half, 1.200 may be twelve hundred."""
-    grouped = re.search(r"(?m)(?:^|;)\d{1,3}\.\d{3}(?=;|$)", text)
-    if grouped and re.search(r"(?m);\d+,\d+(?:;|$)|^\d+,\d+;", text):
-        raise InputError(
-            f"{path} has decimal commas, so {grouped[0].lstrip(';')} could mean two things: "
-            "save it without thousands separators"
-        )
-
-
-def _number(field: str) -> float | None:
+def as_number(field: str) -> float | None:
     try:
         return float(field)
     except ValueError:
         return None
 
 
-def _column_order(fields: list[str], path: Path) -> list[int] | None:
-    """Where x, y, w and h stand, if the line is a header."""
-    names = [field.lower() for field in fields]
-    order = [n for known in _HEADER_NAMES for n, name in enumerate(names) if name in known]
-    if sorted(order) == [0, 1, 2, 3]:
-        return order
+def bad_line(path: Path, line: Line, expected: str) -> InputError:
+    return InputError(f"{path}, line {line[0]}: expected {expected}, not {line[1].strip()[:60]!r}")
+
+
+def _header(line: str, fields: list[str], path: Path) -> list[str] | None:
+    """Each column's name, if the line names x, y, w and h."""
+    for cells in _cells(line, _separator(line)), fields:
+        # Without a comment's mark or a unit: "# Width (px)".
+        plain = [
+            re.sub(r"[ -]", "_", re.split(r"[(\[]", c)[0].strip("# \t").lower()) for c in cells
+        ]
+        names = [_COLUMN_NAMES.get(name, name) for name in plain]
+        if set("xywh") <= set(names):
+            if any(names.count(name) > 1 for name in _COLUMN_NAMES.values()):
+                raise InputError(f"{path} names a column twice ({line.strip()[:60]}): keep one")
+            # Empty columns after the last are a spreadsheet's.
+            return names[: max(n for n, name in enumerate(names) if name) + 1]
     if {"x2", "xmax", "right"} & set(names):
-        raise InputError(f"{path} holds corners ({', '.join(fields)}): convert them to x,y,w,h")
+        raise InputError(f"{path} holds corners ({line.strip()[:60]}): convert them to x,y,w,h")
     return None
+
+
+def _read_columns(lines: Iterator[Line], heading: str, header: list[str], path: Path) -> BoxTable:
+    """The rows under a header that has more than the box in it. Empty cells are no box."""
+    separator, box_columns = _separator(heading), [header.index(name) for name in "xywh"]
+    frame_column, target_column = (
+        header.index(name) if name in header else None for name in ("frame", "target")
+    )
+    rows: dict[str, array[float]] = {}
+    for number, line in lines:
+        if re.match(r"\s*#(?![A-Z/0]+[!?])", line):  # A comment, and not a spreadsheet's #REF!
+            continue
+        cells = _cells(line, separator)
+        box = [_cell_number(cells[n]) if n < len(cells) else None for n in box_columns]
+        # A cell too many or too few would move the others into the wrong columns.
+        if len(cells) < len(header) or any(cells[len(header) :]) or None in box:
+            raise bad_line(path, (number, line), f"{len(header)} cells, with numbers for x,y,w,h")
+        of_target = rows.setdefault(
+            "" if target_column is None else cells[target_column], array("d")
+        )
+        frame = len(of_target) // 5 if frame_column is None else _cell_number(cells[frame_column])
+        if frame is None or not 0 <= frame < MAX_ROWS or frame % 1:
+            raise bad_line(path, (number, line), f"a frame number from 0 to {MAX_ROWS - 1:,}")
+        of_target.extend([frame, *box])  # type: ignore[list-item]
+    tables = {name: np.array(values).reshape(-1, 5) for name, values in rows.items()}
+    if sum(table[:, 0].max() + 1 for table in tables.values()) > MAX_ROWS:
+        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} frames in all: split it")
+    targets = {name: _by_frame(table, path) for name, table in tables.items()}
+    return BoxTable(targets or {"": np.empty((0, 4))}, numbers_frames=frame_column is not None)
+
+
+def _by_frame(table: np.ndarray, path: Path) -> np.ndarray:
+    frames = table[:, 0].astype(int)
+    counts = np.bincount(frames)
+    if counts.max() > 1:
+        raise InputError(
+            f"{path} has {counts.max()} rows for frame {counts.argmax()}: "
+            "keep one, or tell them apart in a column named target"
+        )
+    boxes = np.full((len(counts), 4), np.nan)
+    boxes[frames] = table[:, 1:]
+    return boxes
+
+
+def _separator(header: str) -> str | None:
+    """None stands for white space."""
+    separator = max(",;\t|", key=header.count)
+    return separator if separator in header else None
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return line.replace('"', " ").split()
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # A cell longer than any name or number.
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def _cell_number(cell: str) -> float | None:
+    if cell.upper() in ("", "NA", "N/A", "#N/A", "NULL"):
+        return np.nan
+    return as_number(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+
+
+def _check_decimal_marks(text: str, path: Path) -> None:
+    """Where 1,5 is one and a half, 1.200 may be twelve hundred."""
+    if re.search(r"(?m)[;\t]\d+,\d+(?:[;\t]|$)|^\d+,\d+[;\t]", text) and (
+        grouped := re.search(r"(?m)(?:^|[;\t])(\d{1,3}\.\d{3})(?=[;\t]|$)", text)
+    ):
+        raise InputError(
+            f"{path} has decimal commas, so {grouped[1]} could mean two things: "
+            "save it without thousands separators"
+        )

@@ -1,10 +1,11 @@
 """Finding, reading and safely replacing users' files."""
 
 import contextlib
+import io
 import os
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ PathLike = str | os.PathLike[str]
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".jp2", ".avif"}
 )
-_MAX_TEXT_BYTES = 64 << 20  # A million boxes fit in half of this.
+MAX_TEXT_MIB = 64  # A million boxes fit in half of this.
+MAX_MARKUP_MIB = 1  # TOML and XML, which take far more memory than their size.
 
 
 @contextlib.contextmanager
@@ -32,17 +34,28 @@ def naming(path: PathLike, action: str) -> Iterator[None]:
 
 def list_folder(folder: Path) -> list[Path]:
     """What a folder holds in natural order (2 before 10), without hidden files."""
+    return [folder / name for name in natural_order(visible_names(folder))]
+
+
+def visible_names(folder: Path) -> list[str]:
     with naming(folder, "read"):
-        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    return [folder / name for name in natsorted(names, alg=ns.IGNORECASE)]
+        return [name for name in os.listdir(folder) if not name.startswith(".")]
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    return natsorted(sorted(names), alg=ns.IGNORECASE)
+
+
+def folder_name(folder: Path) -> str:
+    return folder.resolve().name if folder.name in ("", "..") else folder.name
 
 
 def list_images(folder: Path) -> list[Path]:
     return [path for path in list_folder(folder) if is_image(path)]
 
 
-def is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+def is_image(path: PathLike) -> bool:
+    return os.path.splitext(path)[1].lower() in IMAGE_SUFFIXES
 
 
 def read_bytes(path: Path) -> bytes:
@@ -50,20 +63,28 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
 
 
-def read_text(path: Path) -> str:
+def read_small(path: Path, max_mib: int) -> bytes:
+    """No more than the limit is ever read, even of a pipe or a device, which has no size."""
+    with naming(path, "read"), path.open("rb") as file:
+        data = file.read((max_mib << 20) + 1)
+    if len(data) > max_mib << 20:
+        raise InputError(f"{path} is over the {max_mib} MiB limit for such a file: check the path")
+    return data
+
+
+def read_text(path: Path, max_mib: int = MAX_TEXT_MIB) -> str:
+    """Whatever its lines end in, they come back ending in a line feed."""
     try:
-        with naming(path, "read"):
-            if path.stat().st_size > _MAX_TEXT_BYTES:
-                raise InputError(f"{path} is over the 64 MiB limit for text: check the file")
-            return path.read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_small(path, max_mib)), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_MARKUP_MIB)
     try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 

@@ -31,6 +31,7 @@ class Scores:
         "sr_75",
         "n_frames",
         "n_unlabelled",
+        "n_absent",
     )
 
     success_curve: list[float]  # the share of frames with IoU above each overlap threshold
@@ -42,6 +43,7 @@ class Scores:
     pooled: list[float]
     n_frames: int  # frames scored
     n_unlabelled: int  # frames left out for want of a true box
+    n_absent: int = 0  # frames among those scored that are misses because the target is absent
 
     @property
     def auc(self) -> float:
@@ -88,21 +90,27 @@ def score_boxes(
     truth: ArrayLike,
     frame_size: Sequence[int] | None = None,
     first_rows: Sequence[int] = (0,),
+    absent: ArrayLike | None = None,
 ) -> Scores:
     """Score one sequence. Frames with no true box are left out, and counted.
 
     A frame with no reported box (NaN) is a miss at every threshold, and has no centre error.
+    So is a frame that `absent` flags, whatever its boxes, as LaSOT scores it.
     GOT-10k's figures leave out the `first_rows` of runs, and bound boxes to (width, height).
     """
     boxes, truth = np.asarray(boxes, float), np.asarray(truth, float)
     if boxes.shape != truth.shape or truth.shape[1:] != (4,):
         raise InputError(f"boxes {boxes.shape} and truth {truth.shape} must both be (n_frames, 4)")
-    labelled = is_labelled(truth)
+    is_absent = np.zeros(len(truth), bool) if absent is None else np.asarray(absent, bool)
+    if is_absent.shape != truth.shape[:1]:
+        raise InputError(f"absent must have a flag for each of the {len(truth)} frames")
+    labelled = is_labelled(truth) & ~is_absent
     if not labelled.any():
         raise InputError("no frame has a true box: there is nothing to score")
     is_later = labelled & ~np.isin(np.arange(len(truth)), first_rows)
     bounded = overlaps(*(_bounded(rows[is_later], frame_size) for rows in (boxes, truth)))
-    boxes, truth = boxes[labelled], truth[labelled]
+    scored = labelled | is_absent
+    boxes, truth = boxes[scored], np.where(is_absent[:, None], np.nan, truth)[scored]
     offsets = centre_offsets(boxes, truth)
     distances = np.sqrt(np.square(offsets).sum(axis=1))
     relative = np.sqrt(np.square(offsets / truth[:, 2:]).sum(axis=1))
@@ -115,6 +123,7 @@ def score_boxes(
         pooled=[float(np.sum(x)) for x in (is_later, bounded, bounded > 0.5, bounded > 0.75)],
         n_frames=len(truth),
         n_unlabelled=len(labelled) - len(truth),
+        n_absent=int(is_absent.sum()),
     )
 
 

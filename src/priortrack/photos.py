@@ -5,11 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import ElementTree
 
 from priortrack.errors import InputError
-from priortrack.files import is_image, list_folder, list_images, read_bytes, read_toml
-from priortrack.otb import folder_name
+from priortrack.files import (
+    MAX_MARKUP_MIB,
+    folder_name,
+    is_image,
+    list_folder,
+    list_images,
+    read_small,
+    read_toml,
+)
 
 UNLABELLED = "unlabelled"
 
@@ -109,9 +116,10 @@ def _voc_objects(annotations: Path, photos: Path) -> Iterator[Region]:
 
 def _read_objects(path: Path) -> Iterator[tuple[str, Crop]]:
     """Whole objects only: a person's hands and head are nested `part` elements."""
+    data = read_small(path, MAX_MARKUP_MIB)
     try:
-        root = ElementTree.fromstring(read_bytes(path))
-    except (ElementTree.ParseError, DefusedXmlException, LookupError) as error:
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, ValueError, LookupError) as error:  # An entity is a ValueError.
         raise InputError(f"{path} is not plain XML ({error}): mend or remove it") from None
     for number, element in enumerate(root.iterfind("{*}object"), 1):
         label = element.findtext("{*}name", "").strip()

@@ -38,6 +38,7 @@ def score_runs(
     starts: Sequence[Start],
     truth: np.ndarray,
     frame_size: Sequence[int] | None = None,
+    absent: np.ndarray | None = None,
 ) -> Scores:
     """Pool a sequence's frames over its runs. A run's first frame counts, with the true box."""
     boxes = [
@@ -45,7 +46,8 @@ def score_runs(
     ]
     truths = [truth[start.frame :] for start in starts]
     first_rows = np.cumsum([0, *map(len, runs)]).tolist()
-    return score_boxes(np.vstack(boxes), np.vstack(truths), frame_size, first_rows)
+    flags = None if absent is None else np.concatenate([absent[start.frame :] for start in starts])
+    return score_boxes(np.vstack(boxes), np.vstack(truths), frame_size, first_rows, flags)
 
 
 def _spread_frames(truth: np.ndarray) -> list[int]:

@@ -1,50 +1,89 @@
 """Tracks as text files, one for each run, as the field's toolkits exchange them.
 
 A sequence's file is `NAME.txt`. Under TRE and SRE its runs are `NAME_001.txt`, `NAME_002.txt`, ...
+GOT-10k takes `NAME/NAME_001.txt`, ... for the repetitions of one pass, and `NAME/NAME_time.txt`.
 """
 
-import csv
-import itertools
 import re
+from collections.abc import Sequence as Runs
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from priortrack import otb
-from priortrack.annotations import read_boxes, split_fields
+from priortrack.annotations import moved, read_table, write_boxes
+from priortrack.datasets.sequences import Sequence, plain_name, scene_name
 from priortrack.errors import InputError
-from priortrack.files import list_folder, read_text
-from priortrack.images import read_image
-from priortrack.metrics import is_labelled, overlaps
+from priortrack.files import list_folder, replacing
+from priortrack.metrics import Scores, is_labelled, overlaps
 from priortrack.protocols import Start, check_protocol, score_runs, starts_of
 from priortrack.summary import summarise
 
 _SUFFIXES = (".txt", ".csv", ".tsv")
-_TRACK_COLUMNS = ("frame", "target", "x", "y", "w", "h")
 
 
 def run_names(sequence: str, protocol: str, n_runs: int) -> list[str]:
-    return [sequence] if protocol == "ope" else [f"{sequence}_{n + 1:03}" for n in range(n_runs)]
+    return [sequence] if protocol == "ope" else _numbered(sequence, n_runs)
 
 
-def score_files(
-    sequences: list[otb.Sequence], results: Path, protocol: str = "ope"
-) -> dict[str, Any]:
+def write_repetitions(
+    folder: Path, name: str, runs: Runs[np.ndarray], seconds: Runs[float], origin: int
+) -> None:
+    """One sequence of a GOT-10k submission. Each frame is given its run's mean time."""
+    place = folder / name
+    for path in list_folder(place) if place.is_dir() else []:
+        if re.fullmatch(rf"{re.escape(name)}_(\d+|time)\.txt", path.name):
+            path.unlink()  # An earlier experiment's repetitions must not pass for this one's.
+    for run_name, boxes in zip(_numbered(name, len(runs)), runs, strict=True):
+        # A NaN would make the toolkit's means NaN; an empty box is the miss that it stands for.
+        write_boxes(place / f"{run_name}.txt", np.nan_to_num(boxes), origin)
+    if runs:
+        with replacing(place / f"{name}_time.txt") as scratch:
+            times = np.tile(np.divide(seconds, len(runs[0])), (len(runs[0]), 1))
+            np.savetxt(scratch, times, fmt="%.8f", delimiter=",")
+
+
+def score_files(sequences: list[Sequence], results: Path, protocol: str = "ope") -> dict[str, Any]:
     """Score a folder of one tracker's files, or one file. Every sequence must have its results."""
+    return summarise(scores_by_sequence(sequences, results, protocol))
+
+
+def scores_by_sequence(
+    sequences: list[Sequence], results: Path, protocol: str = "ope"
+) -> dict[str, list[Scores]]:
+    """Each sequence's scores, one for each repetition."""
     protocol = check_protocol(protocol)
     index = _index(results) if not results.is_file() else {}
     if results.is_file() and (protocol != "ope" or len({s.folder for s in sequences}) > 1):
         raise InputError(f"{results} is one run of one sequence: give that sequence, or a folder")
-    by_sequence = {}
+    by_sequence: dict[str, list[Scores]] = {}
     for sequence in sequences:
+        if sequence.is_withheld:
+            raise InputError(
+                f"{sequence.name} has a true box for its first frame only, so it cannot be scored: "
+                "send the results to the benchmark's server"
+            )
         starts = starts_of(protocol, sequence.truth)
-        names = run_names(sequence.name, protocol, len(starts))
-        paths = [_find(index, name, sequence, results) for name in names]
-        runs = [_read_run(path, sequence, start) for path, start in zip(paths, starts, strict=True)]
-        frame_size = read_image(sequence.frames[0]).shape[1::-1]
-        by_sequence[sequence.name] = [score_runs(runs, starts, sequence.truth, frame_size)]
-    return summarise(by_sequence)
+        frame_size = next(sequence.footage.images()).shape[1::-1]
+        by_sequence[sequence.name] = [
+            score_runs(
+                [_read_run(p, sequence, start) for p, start in zip(paths, starts, strict=True)],
+                starts,
+                sequence.truth,
+                frame_size,
+                sequence.absent,
+            )
+            for paths in _repetitions(index, sequence, protocol, len(starts), results)
+        ]
+    counts = {len(scores): name for name, scores in by_sequence.items()}
+    if len(counts) > 1:
+        uneven = " but ".join(f"{count} of {name}" for count, name in counts.items())
+        raise InputError(f"{results} has uneven repetitions, {uneven}: finish them, or keep one")
+    return by_sequence
+
+
+def _numbered(name: str, count: int) -> list[str]:
+    return [f"{name}_{n + 1:03}" for n in range(count)]
 
 
 def _index(folder: Path) -> dict[str, list[Path]]:
@@ -54,37 +93,59 @@ def _index(folder: Path) -> dict[str, list[Path]]:
     index: dict[str, list[Path]] = {}
     for path in inside + deeper:
         if path.suffix.lower() in _SUFFIXES:
-            index.setdefault(otb.plain_name(path.stem), []).append(path)
+            index.setdefault(plain_name(path.stem), []).append(path)
     return index
 
 
-def _find(index: dict[str, list[Path]], name: str, sequence: otb.Sequence, results: Path) -> Path:
+def _repetitions(
+    index: dict[str, list[Path]], sequence: Sequence, protocol: str, n_runs: int, results: Path
+) -> list[list[Path]]:
+    """For each repetition, the file of each run."""
     if results.is_file():
-        return results
-    paths = index.get(otb.plain_name(name))
-    if not paths and name == sequence.name:  # `track` writes all of a folder's targets to one file.
-        paths = index.get(otb.plain_name(otb.folder_name(sequence.folder)))
-    if not paths:
-        raise InputError(f"{results} has no {name}.txt: add it, or choose with --sequences")
-    if len(paths) > 1:
-        raise InputError(
-            f"{paths[0]} and {paths[1]} are both results for {name}: give one's folder"
-        )
-    return paths[0]
+        return [[results]]
+
+    def find(name: str) -> Path | None:
+        first, *others = index.get(plain_name(name), [None])
+        if others:
+            raise InputError(
+                f"{first} and {others[0]} are both results for {name}: give one's folder"
+            )
+        return first
+
+    names = [sequence.name, *sequence.other_names]
+    if protocol == "ope":
+        # Loose numbered files are the runs of TRE or SRE, which must not pass for repetitions.
+        first = find(f"{sequence.name}_001")
+        if first and plain_name(first.parent.name) == plain_name(sequence.name):
+            pattern = rf"{re.escape(first.stem[:-4])}_\d+"
+            return [
+                [path] for path in list_folder(first.parent) if re.fullmatch(pattern, path.stem)
+            ]
+        names.append(scene_name(sequence.folder))  # `track` writes all its targets to one file.
+    for name in names:
+        paths = [path for run in run_names(name, protocol, n_runs) if (path := find(run))]
+        if len(paths) == n_runs:
+            return [paths]
+    missing = next(run for run in run_names(sequence.name, protocol, n_runs) if not find(run))
+    raise InputError(f"{results} has no {missing}.txt: add it, or choose with --sequences")
 
 
-def _read_run(path: Path, sequence: otb.Sequence, start: Start) -> np.ndarray:
-    boxes = _read_track_csv(path, start)
-    if boxes is None:
-        boxes = read_boxes(path)
-        # OTB's files count pixels from 1. A first row that is our own start counts them from 0.
-        if len(boxes) and not np.allclose(boxes[0], start.box, atol=0.01, rtol=0):
-            boxes = boxes - [1, 1, 0, 0]
+def _read_run(path: Path, sequence: Sequence, start: Start) -> np.ndarray:
+    table = read_table(path)
+
+    def distance(boxes: np.ndarray) -> float:
+        return float(np.nan_to_num(np.abs(boxes[:1] - start.box).sum(), nan=np.inf))
+
+    boxes = min(table.targets.values(), key=distance)
+    # A first row that is the run's start tells how pixels are counted. If not, the layout does.
+    if not table.numbers_frames:  # `track` counts from 0.
+        shown = (n for n in (0, 1) if distance(moved(boxes[:1], -n)) < 0.04)
+        boxes = moved(boxes, -next(shown, sequence.conventions.origin))
     n_frames = len(sequence.truth) - start.frame
     if len(boxes) != n_frames:
         raise InputError(
             f"{path} has {len(boxes)} rows but that run of {sequence.name} has {n_frames} frames, "
-            f"from {sequence.frames[start.frame].name}: give one row for each"
+            f"from {sequence.footage[start.frame :][:1].files[0].name}: give one row for each"
         )
     # Some toolkits leave the first row empty, but none puts another box there.
     if is_labelled(boxes[:1])[0] and overlaps(boxes[:1], np.array([start.box]))[0] < 0.5:
@@ -93,34 +154,3 @@ def _read_run(path: Path, sequence: otb.Sequence, start: Start) -> np.ndarray:
             "check that it is this run's, with x,y,w,h on each row"
         )
     return boxes
-
-
-def _read_track_csv(path: Path, start: Start) -> np.ndarray | None:
-    """From a file that `track` wrote, the target that starts nearest to `start`."""
-    lines = [line for line in read_text(path).lower().splitlines() if re.search(r"\w", line)]
-    is_header = (set(_TRACK_COLUMNS) <= set(split_fields(line)) for line in lines)
-    header = next(itertools.compress(itertools.count(), is_header), None)
-    if header is None:
-        return None
-    try:
-        separator = max(",;\t|", key=lines[header].count)
-        names, *rows = csv.reader(lines[header:], delimiter=separator, skipinitialspace=True)
-        columns = [[name.strip() for name in names].index(name) for name in _TRACK_COLUMNS]
-        table = np.array([[row[n].replace(",", ".") for n in columns] for row in rows], float)
-        table = table.reshape(-1, len(columns))
-    except (ValueError, IndexError, csv.Error) as error:
-        raise InputError(
-            f"{path} needs numbers under {', '.join(_TRACK_COLUMNS)}: {error}"
-        ) from None
-    if not len(table):
-        return table[:, 2:]
-    table = table[np.argsort(table[:, 0], kind="stable")]
-    firsts = table[table[:, 0] == table[0, 0]]
-    rows_of_target = table[
-        table[:, 1] == firsts[np.abs(firsts[:, 2:] - start.box).sum(axis=1).argmin(), 1]
-    ]
-    if not np.array_equal(rows_of_target[:, 0], np.arange(len(rows_of_target))):
-        raise InputError(
-            f"{path} must number its frames 0, 1, 2, ... with none missing or repeated"
-        )
-    return rows_of_target[:, 2:]

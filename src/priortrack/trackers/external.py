@@ -69,6 +69,9 @@ def check_settings(target: str, settings: Mapping[str, Any]) -> dict[str, Any]:
 class ExternalTracker(Tracker):
     """Its `update` may return a box, a `Result`, OpenCV's (ok, box), or None for no box."""
 
+    # It may draw on its frames. A caller that times it, and has no other use for them, says so.
+    shares_frames = True
+
     def __init__(
         self, make: Callable[..., Any], settings: Mapping[str, Any], seed: int, prior: Any
     ) -> None:
@@ -84,11 +87,11 @@ class ExternalTracker(Tracker):
         np.random.seed(self.seed % 2**32)
         with _blamed():
             self._tracker = self._make(**self._keywords)
-            self._tracker.init(frame.copy(), box)  # It may draw on a frame that others share.
+            self._tracker.init(self._own(frame), box)
 
     def _follow(self, frame: np.ndarray) -> Result:
         with _blamed():
-            answer = self._tracker.update(frame.copy())
+            answer = self._tracker.update(self._own(frame))
         is_pair = isinstance(answer, tuple) and len(answer) == 2
         found, box = answer if is_pair else (answer is not None, getattr(answer, "box", answer))
         try:
@@ -100,6 +103,9 @@ class ExternalTracker(Tracker):
         return Result(
             (x, y, w, h), confidence, lost, answer.corners if isinstance(answer, Result) else ()
         )
+
+    def _own(self, frame: np.ndarray) -> np.ndarray:
+        return frame.copy() if self.shares_frames else frame
 
 
 @contextlib.contextmanager

@@ -1,0 +1,51 @@
+"""What `track` needs of a source that may be a dataset's sequence."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from priortrack.datasets import videos
+from priortrack.datasets.finding import FRAME_FOLDERS, recognise
+from priortrack.datasets.folders import Folder
+from priortrack.datasets.sequences import Sequence
+from priortrack.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def frame_files(folder: Path) -> list[Path]:
+    """The frames of a plain folder, or those of a sequence folder that its benchmark uses."""
+    try:
+        targets = _first_targets(folder)
+    except InputError as error:  # With a box of their own, users need no truth.
+        files = Folder(folder).frames(*FRAME_FOLDERS).files
+        logger.warning("using every frame, for the ground truth is amiss: %s", error)
+        return files
+    return (targets[0].footage if targets else Folder(folder).frames(*FRAME_FOLDERS)).files
+
+
+def first_boxes(source: Path) -> list[np.ndarray]:
+    """Where each target starts, in a sequence folder or in a video with a CSV beside it."""
+    if targets := _first_targets(source):
+        return [target.truth[0] for target in targets]
+    if source.is_dir():
+        frame_files(source)  # A folder with no frames needs other advice than a box.
+    raise InputError(f"give the target's place in the first frame of {source}: --box X,Y,W,H")
+
+
+def check_not_truth(source: Path, out: Path) -> None:
+    file = videos.csv_beside(source) if source.is_file() else None
+    if file and out.exists() and out.samefile(file) and not videos.is_tracked(file):
+        raise InputError(f"{out} is the ground truth of {source}: give --out another name")
+
+
+def _first_targets(source: Path) -> list[Sequence]:
+    """Where a video is cut into several sequences, the first."""
+    if source.is_dir():
+        scenes = [s for s in recognise(Folder(source)) if s.folder.resolve() == source.resolve()]
+    else:
+        file = videos.csv_beside(source) if source.is_file() else None
+        scenes = [videos.scene_of(source, file)] if file else []
+    targets = scenes[0].read() if scenes else []
+    return [target for target in targets if target.footage == targets[0].footage]
