@@ -15,6 +15,8 @@ import numpy as np
 import psutil
 from distributed import Client
 
+from priortrack.trackers.registry import DEFAULT_TRACKER, create_tracker
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 
@@ -108,20 +110,64 @@ def dask_cluster(folder, n_workers, protocol="tcp", env=None, security=None):
             yield address
 
 
-def write_video(path, frames, times=None, rotation=0):
+def write_video(path, frames, times=None, rotation=0, mirrored=False):
     """Lossless RGB video. `times` are in milliseconds."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264rgb", 25, {"crf": "0", "preset": "ultrafast"})
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt, stream.codec_context.time_base = "rgb24", Fraction(1, 1000)
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for number, image in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(image, format="bgr24")
             frame.pts, frame.time_base = times[number] if times else 40 * number, Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def encode_video(path, frames, codec="libx264", pixels="yuv420p", times=None, **options):
+    """Video as cameras and editors write it. `options` are the encoder's."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25, {k: str(v) for k, v in options.items()})
+        stream.height, stream.width = frames[0].shape[:2]
+        tick = Fraction(1, 1000 if times else 25)
+        stream.pix_fmt, stream.codec_context.time_base = pixels, tick
+        for number, image in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(image, "bgr24" if image.ndim == 3 else pixels)
+            frame.pts, frame.time_base = times[number] if times else number, tick
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def numbered_frames(n_frames, size=(128, 64)):
+    """Each shows its number as eight bars, which survive any codec, over a moving texture."""
+    width, height = size
+    texture = np.random.default_rng(0).integers(0, 256, (height // 8, width // 4, 3), np.uint8)
+    texture = cv2.resize(texture, (2 * width, height))
+    frames = [np.roll(texture, n, axis=1)[:, :width].copy() for n in range(n_frames)]
+    for number, frame in enumerate(frames):
+        bits = number >> (np.arange(width) * 8 // width) & 1
+        frame[: height // 4] = 255 * bits[:, None]
+    return frames
+
+
+def number_shown(image):
+    height, width = image.shape[:2]
+    bars = image[height // 8, width // 16 :: width // 8][:8].mean(axis=1) > 128
+    return int(bars @ (1 << np.arange(8)))
+
+
+def read_rows(path):
+    return np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
+
+
+def python_loop(frames, box, name=DEFAULT_TRACKER, **settings):
+    """Rows of x, y, w, h, confidence and lost, from the tracker alone."""
+    tracker = create_tracker(name, **settings)
+    results = [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
+    return [[*result.box, result.confidence, result.lost] for result in results]
 
 
 def make_dataset(folder, n_sequences=3, n_frames=6):

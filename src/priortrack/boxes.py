@@ -23,8 +23,9 @@ def check_box(box: ArrayLike, frame_shape: tuple[int, ...]) -> Box:
     height, width = frame_shape[:2]
     try:
         x, y, w, h = map(float, np.ravel(box))
-    except (TypeError, ValueError):
-        shown = " ".join(repr(box).split())
+    except (TypeError, ValueError, OverflowError):
+        parts = box if isinstance(box, list | tuple) else [box]
+        shown = ",".join(" ".join(str(part).split()) for part in parts)[:80]
         raise InputError(
             f"the box {shown} must be four numbers, x,y,w,h, in the {width}x{height} frame"
         ) from None
