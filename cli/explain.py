@@ -19,7 +19,7 @@ from priortrack.errors import InputError
     metavar="N",
     help="Which SIFT patch, row by row from 0.  [default: the middle]",
 )
-def explain(source: Path, out: Path, patch: int | None, **choices: Any) -> None:
+def explain(source: str, out: Path, patch: int | None, **choices: Any) -> None:
     """Track one target, and draw what the tracker made of it.
 
     For tvp: a patch's codes over time, and the share of the prior that each class transfers. For

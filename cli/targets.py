@@ -1,4 +1,4 @@
-"""The options with which `track` and `explain` name a source, a box and a tracker."""
+"""The options with which `track`, `explain` and `ui` name a source, boxes and a tracker."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,22 +6,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from priortrack.cli import options
+from priortrack.errors import InputError
 
 if TYPE_CHECKING:
     from priortrack.prior import Prior
     from priortrack.trackers.base import Tracker
+    from priortrack.trackers.registry import TrackerSpec
 
-target_options = options.together(
-    click.argument("source", type=Path),
+tracker_options = options.together(
     click.option(
-        "--box",
-        "boxes",
-        multiple=True,
-        metavar="X,Y,W,H",
-        help="The target in the first frame, in pixels from the top left. "
-        "A sequence folder's first true box is the default.",
+        "--tracker",
+        metavar="NAME",
+        help="Another than the default: tvp, siftt, psp, csrt, kcf, mil or module:Class.",
     ),
-    click.option("--tracker", default="tvp", show_default=True, help="tvp, siftt, psp, ..."),
     click.option(
         "--seed", default=0, show_default=True, help="The same seed gives the same track."
     ),
@@ -29,27 +26,51 @@ target_options = options.together(
     options.prior,
     options.store,
 )
+target_options = options.together(
+    click.argument("source"),
+    click.option(
+        "--box",
+        "boxes",
+        multiple=True,
+        metavar="X,Y,W,H",
+        help="The target, in pixels from the top left. "
+        "The default is the first true box, where the source has ground truth.",
+    ),
+    tracker_options,
+)
+
+
+def choose_tracker(
+    tracker: str | None, settings: dict[str, str], prior: str | None, store: str | None
+) -> tuple["TrackerSpec", "Prior | None"]:
+    from priortrack.prior import load_prior
+    from priortrack.trackers.registry import DEFAULT_TRACKER, TrackerSpec
+
+    spec = TrackerSpec.of(DEFAULT_TRACKER if tracker is None else tracker, settings)
+    if not prior:
+        return spec, load_prior() if spec.uses_prior else None
+    if not spec.uses_prior:
+        raise InputError(f"{spec.name} uses no prior: leave out --prior")
+    from priortrack.storage.priors import choose_prior
+
+    return spec, choose_prior(prior, store)
 
 
 def make_targets(
-    source: Path,
-    boxes: tuple[str, ...],
-    tracker: str,
-    seed: int,
-    settings: dict[str, str],
-    prior: str | None,
-    store: str | None,
+    source: str, boxes: tuple[str, ...], seed: int, **choices: Any
 ) -> tuple[list[tuple["Tracker", Any]], "Prior | None"]:
     """A tracker and a first box for each target, and the prior that they use."""
     from priortrack.annotations import split_fields
-    from priortrack.errors import InputError
-    from priortrack.otb import first_boxes
-    from priortrack.storage.priors import choose_prior
-    from priortrack.trackers.registry import TrackerSpec
 
-    spec = TrackerSpec.of(tracker, settings)
-    if prior and not spec.uses_prior:
-        raise InputError(f"{spec.name} uses no prior: leave out --prior")
-    chosen = choose_prior(prior, store) if spec.uses_prior else None
-    starts = [split_fields(box.strip("()[] ")) for box in boxes] or first_boxes(source)
-    return [(spec.create(seed, chosen), box) for box in starts], chosen
+    spec, prior = choose_tracker(**choices)
+    starts = [split_fields(box.strip("()[] ")) for box in boxes] or _true_boxes(source)
+    return [(spec.create(seed, prior), box) for box in starts], prior
+
+
+def _true_boxes(source: str) -> list[Any]:
+    from priortrack.datasets import first_boxes
+    from priortrack.sources import SeekableSource, open_source
+
+    if not isinstance(frames := open_source(source), SeekableSource):
+        raise InputError(f"give the target's place in {frames.name}: --box X,Y,W,H")
+    return first_boxes(Path(source))

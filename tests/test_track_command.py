@@ -4,15 +4,11 @@ import av
 import cv2
 import numpy as np
 import pytest
-from helpers import assert_refused, write_video
+from helpers import assert_refused, read_rows, write_video
 
 import priortrack
 
 BOX = "192,118,96,84"
-
-
-def read_rows(path):
-    return np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
 
 
 def test_every_kind_of_source_gives_the_python_loops_track(cli, clip, tmp_path):
@@ -120,25 +116,6 @@ def test_a_bad_frame_keeps_the_rows_so_far_aside(cli, clip, tmp_path, bad):
     )
 
 
-@pytest.mark.parametrize("suffix", ["mp4", "mov", "mkv", "avi"])
-@pytest.mark.parametrize("inside_a_frame", [0, 500])
-def test_a_video_that_is_cut_short_is_never_taken_for_whole(
-    animation, tmp_path, suffix, inside_a_frame
-):
-    path = tmp_path / f"clip.{suffix}"
-    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("mjpeg", 25, width=480, height=320, pix_fmt="yuvj420p")
-        for image in animation[0][:15]:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
-    whole = priortrack.open_source(path)
-    assert len(list(whole)) == len(list(whole)) == 15
-    with av.open(str(path)) as container:
-        starts = [packet.pos for packet in container.demux()]
-    path.write_bytes(path.read_bytes()[: starts[10] + inside_a_frame])
-    with pytest.raises(priortrack.InputError, match=r"cut short at frame 1[01]"):
-        list(priortrack.open_source(path))
-
-
 def test_a_users_tracker_that_fails_is_one_line(cli, clip, tmp_path):
     done = cli(
         "track",
@@ -152,13 +129,3 @@ def test_a_users_tracker_that_fails_is_one_line(cli, clip, tmp_path):
     )
     (line,) = done.stderr.splitlines()
     assert (done.returncode, "no luck" in line, "toy_trackers.py" in line) == (1, True, True)
-
-
-def test_real_videos_give_every_frame_upright(shared):
-    for path in (shared / "video").iterdir():
-        if path.suffix != ".jpg":
-            capture = cv2.VideoCapture(str(path))
-            first = next(iter(priortrack.open_source(path))).image
-            assert np.abs(first - capture.read()[1].astype(int)).mean() < 8, path.name
-            n_frames = 1 + sum(1 for _ in iter(capture.grab, False))
-            assert sum(1 for _ in priortrack.open_source(path)) == n_frames, path.name

@@ -1,84 +1,154 @@
-"""Tracking through a whole source into a CSV file and an overlay video."""
+"""Following targets through frames, and through a range of a source into files."""
 
 import contextlib
-import csv
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from priortrack.errors import InputError
-from priortrack.files import replacing
+from priortrack.datasets import check_not_truth
+from priortrack.errors import InputError, check_integer
+from priortrack.exporting import Track, csv_writer, export
+from priortrack.files import PathLike, naming
 from priortrack.overlay import overlay_writer
 from priortrack.progress import progress_bar
-from priortrack.sources import Frame, open_source
-from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS, Result, Tracker
+from priortrack.rows import Row, RowFile, values_of
+from priortrack.sources import Frame, Frames, open_source, seekable
+from priortrack.track_formats import FORMATS, choose_format
+from priortrack.trackers.base import Result, Tracker
+
+Target = tuple[Tracker, ArrayLike]  # and its first box
+
+
+@dataclass(frozen=True)
+class Span:
+    """The frames to track, with both ends. Those before `box_frame` are tracked backward."""
+
+    start: int = 0
+    end: int | None = None  # by default the source's last frame
+    box_frame: int | None = None  # where the boxes were drawn; by default `start`
+
+    def __post_init__(self) -> None:
+        check_integer("--start", self.start, 0)
+        if self.end is not None:
+            check_integer("--end", self.end, 0)
+            if self.end < self.start:
+                raise InputError(
+                    f"--end {self.end} is before --start {self.start}: to track backward, give "
+                    f"--start {self.end} --end {self.start} --box-frame {self.start}"
+                )
+        check_integer(
+            "--box-frame", self.boxed, self.start, np.inf if self.end is None else self.end
+        )
+
+    @property
+    def boxed(self) -> int:
+        return self.start if self.box_frame is None else self.box_frame
 
 
 def follow(
-    frames: Iterable[Frame], targets: Sequence[tuple[Tracker, ArrayLike]]
+    frames: Iterable[Frame], targets: Sequence[Target]
 ) -> Iterator[tuple[Frame, list[Result]]]:
-    """Each frame with every target's result. A target is a tracker and its first box."""
-    for number, frame in enumerate(frames):
-        if number == 0:
-            results = [tracker.init(frame.image, box) for tracker, box in targets]
-        else:
-            try:
-                results = [tracker.update(frame.image) for tracker, _ in targets]
-            except InputError as error:
-                raise InputError(f"at frame {number}, {error}") from None
-        yield frame, results
+    """Each frame with every target's result. The boxes are in the first frame given."""
+    for count, frame in enumerate(frames):
+        yield frame, [step(tracker, frame, box, count == 0)[0] for tracker, box in targets]
+
+
+def step(tracker: Tracker, frame: Frame, box: ArrayLike, is_first: bool) -> tuple[Result, float]:
+    """One frame's result, and the seconds that it took."""
+    start = time.perf_counter()
+    if is_first:
+        return tracker.init(frame.image, box), time.perf_counter() - start
+    try:
+        return tracker.update(frame.image), time.perf_counter() - start
+    except InputError as error:
+        raise InputError(f"at frame {frame.number}, {error}") from None
 
 
 def track_to_files(
-    source: Path,
-    targets: Sequence[tuple[Tracker, ArrayLike]],
+    source: PathLike,
+    targets: Sequence[Target],
     out: Path,
     video: Path | None = None,
+    *,
+    span: Span = Span(),
+    format_name: str | None = None,
     corners: bool = False,
-) -> int:
-    """Write the CSV, and the overlay video if asked. Returns the number of frames.
+    times: bool = False,
+) -> tuple[int, list[Path]]:
+    """Write the track, and the overlay video if asked. Returns the count of frames, and the files.
 
-    Neither file is touched unless tracking finishes.
+    Rows go to NAME.partial.csv as they come. No other file is touched unless tracking finishes.
     """
-    if out.suffix.lower() != ".csv":  # A slip must not replace a video, a frame or the truth.
-        raise InputError(f"cannot write the rows to {out}: end the name of --out in .csv")
-    paths = [path.resolve() for path in (source, out, video) if path]
+    format_name = choose_format(out, format_name)
+    partial = out.with_suffix(".partial.csv") if FORMATS[format_name] else out / "partial.csv"
+    if (corners or times) and format_name != "csv":
+        raise InputError(f"{format_name} has no place for --corners or --times: leave them out")
+    paths = [Path(path).resolve() for path in (source, out, video) if path]
     if len(set(paths)) < len(paths):
         raise InputError(f"the source {source}, --out and --video must be different files")
-    frames = open_source(source)
+    frames = open_source(source, threaded=True)
+    check_not_truth(Path(source), out)
+    stop = None if span.end is None else span.end + 1
+    n_stated = min(filter(None, [frames.n_frames, stop]), default=None)
+
     with contextlib.ExitStack() as stack:
-        write_rows = stack.enter_context(_csv_writer(out, corners))
-        write_picture = stack.enter_context(overlay_writer(video, frames.rate)) if video else None
-        progress = stack.enter_context(progress_bar("tracking", "frames", frames.n_frames))
-        for number, (frame, results) in enumerate(follow(frames, targets)):
-            write_rows(number, results)
-            if write_picture:
-                write_picture(frame, results)
-            progress.update()
-    return number + 1
+        rows = stack.enter_context(contextlib.closing(RowFile(span.start, len(targets))))
+        journal = stack.enter_context(_journal(partial, corners, times))
+        draw = stack.enter_context(overlay_writer(video, frames.rate)) if video else None
+        progress = stack.enter_context(
+            progress_bar("tracking", "frames", n_stated and n_stated - span.start)
+        )
+
+        def tracked(passing: Frames) -> Iterator[Frame]:
+            stack.callback(passing.close)
+            for count, frame in enumerate(passing):
+                steps = [step(tracker, frame, box, count == 0) for tracker, box in targets]
+                if frame.number not in rows.frames:  # Both directions begin on the boxed frame.
+                    values = np.array([values_of(*done) for done in steps])
+                    rows.add(row := Row(frame.number, float(frame.time), values))
+                    journal(row)
+                    progress.update()
+                yield frame
+
+        if span.boxed > span.start:
+            for _ in tracked(seekable(frames).backward(span.boxed, span.start)):
+                pass
+            if draw:  # A video is written forward, so these frames are decoded again.
+                for frame in frames.frames(span.start, span.boxed):
+                    draw(frame, rows[frame.number].results)
+        for frame in tracked(frames.frames(span.boxed, stop)):
+            if draw:
+                draw(frame, rows[frame.number].results)
+        height, width = frame.image.shape[:2]
+        track = Track(frames, (width, height), len(targets), rows, corners, times)
+        written = export(track, out, format_name)
+    return len(rows.frames), written + ([video] if video else [])
 
 
 @contextlib.contextmanager
-def _csv_writer(path: Path, corners: bool) -> Iterator[Callable[[int, Sequence[Result]], None]]:
-    """Gives `write(frame number, results)`. If the work stops early, the rows are kept aside."""
-    n_frames, columns = 0, RESULT_COLUMNS + (CORNER_COLUMNS if corners else ())
-    with replacing(path) as scratch:
+def _journal(path: Path, corners: bool, times: bool) -> Iterator[Callable[[Row], None]]:
+    """Gives `write(row)`. Even a killed process leaves the rows; finished work leaves none."""
+    n_frames, write_row = 0, None
+    with contextlib.ExitStack() as stack:
+
+        def write(row: Row) -> None:
+            nonlocal n_frames, write_row
+            if write_row is None:  # Not sooner: a refusal must spare an earlier run's rows.
+                with naming(path, "write"):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    file = path.open("w", buffering=1, newline="", encoding="utf-8")
+                write_row = csv_writer(stack.enter_context(file), corners, times)
+            write_row(row)
+            n_frames += 1
+
         try:
-            with scratch.open("w", newline="", encoding="utf-8") as file:
-                table = csv.writer(file, lineterminator="\n")
-                table.writerow(["frame", "target", *columns])
-
-                def write(number: int, results: Sequence[Result]) -> None:
-                    nonlocal n_frames
-                    for target, result in enumerate(results):
-                        table.writerow([number, target, *result.as_row()[: len(columns)]])
-                    n_frames += 1
-
-                yield write
+            yield write
         except BaseException as error:
             if n_frames:
-                partial = path.with_name(f"{path.stem}.partial{path.suffix}")
-                scratch.replace(partial)
-                error.add_note(f"the first {n_frames} frames are kept in {partial}")
+                error.add_note(f"the {n_frames} frames so far are kept in {path}")
             raise
+    path.unlink(missing_ok=True)
