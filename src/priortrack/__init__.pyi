@@ -1,3 +1,4 @@
+from .adapters.opencv import Cv2Tracker as Cv2Tracker
 from .coding import ElasticNetCoder as ElasticNetCoder
 from .datasets import read_dataset as read_dataset
 from .dictionary import learn_dictionary as learn_dictionary

@@ -1,0 +1,1 @@
+"""Our trackers behind the interfaces of other people's tools."""

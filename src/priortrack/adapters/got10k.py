@@ -1,0 +1,61 @@
+"""A tracker for the experiments of the got10k toolkit, which must be installed."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from got10k.trackers import Tracker
+from numpy.typing import ArrayLike
+from PIL.Image import Image
+
+from priortrack.adapters.toolkits import startable
+from priortrack.annotations import moved
+from priortrack.errors import check_choice
+from priortrack.files import PathLike
+from priortrack.images import read_image
+from priortrack.prior import Prior, load_prior
+from priortrack.trackers.registry import DEFAULT_TRACKER, TrackerSpec
+
+
+class Got10kTracker(Tracker):  # type: ignore[misc]
+    """Takes `create_tracker`'s arguments.
+
+    The toolkit hands on each dataset's boxes as they are, so give `origin=1` where pixels count
+    from 1, as in OTB. It reuses results by `name`, which therefore ends in a hash of the arguments.
+    """
+
+    def __init__(
+        self,
+        tracker: str = DEFAULT_TRACKER,
+        *,
+        seed: int = 0,
+        prior: Prior | PathLike | None = None,
+        origin: int = 0,
+        **settings: Any,
+    ) -> None:
+        check_choice("origin", origin, (0, 1))
+        spec = TrackerSpec.of(tracker, settings)
+        identity = [sorted(spec.settings.items()), seed, origin]
+        if spec.uses_prior:
+            prior = prior if isinstance(prior, Prior) else load_prior(prior)
+            identity.append(prior.fingerprint)
+        self._tracker, self._origin = spec.create(seed, prior), origin
+        suffix = hashlib.sha256(repr(identity).encode()).hexdigest()[:8]
+        super().__init__(
+            f"priortrack-{spec.name.replace(':', '.')}-{suffix}", is_deterministic=True
+        )
+
+    def init(self, image: Image | PathLike, box: ArrayLike) -> None:
+        self._tracker.init(_bgr(image), moved(startable(box), -self._origin))
+
+    def update(self, image: Image | PathLike) -> np.ndarray:
+        box = self._tracker.update(_bgr(image)).box
+        # A NaN would make the toolkit's means NaN; an empty box is the miss that it stands for.
+        return np.nan_to_num(moved(np.array(box), self._origin))
+
+
+def _bgr(image: Image | PathLike) -> np.ndarray:
+    if isinstance(image, Image):
+        return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1])
+    return read_image(Path(image))
