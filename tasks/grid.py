@@ -16,6 +16,7 @@ from priortrack.trackers.registry import TrackerSpec, check_tracker, setting_nam
 
 MAX_CONFIGURATIONS = 100_000
 MAX_SEEDS = 100_000
+MAX_RUNS = 10_000_000  # A flow keeps a few hundred bytes for each.
 # The settings of a prior that is learned from `--images`, by the names that they have in a grid.
 PRIOR_SETTINGS = {
     ("prior_seed" if name == "seed" else name): name for name in PriorSettings.names()
@@ -118,6 +119,14 @@ def read_seeds(seeds: Any) -> list[int]:
     return sorted(set(found))
 
 
+def check_run_count(n_configurations: int, n_seeds: int, n_starts: int) -> None:
+    if (n_runs := n_configurations * n_seeds * n_starts) > MAX_RUNS:
+        raise InputError(
+            f"{n_runs:,} runs are over the limit of {MAX_RUNS:,}: "
+            "split the grid, the seeds or the sequences"
+        )
+
+
 def _prior_of(
     given: Mapping[str, Any], prior: str | Path | None, learns_priors: bool
 ) -> PriorSettings | str | None:
@@ -141,8 +150,9 @@ def _check_axes(
         raise InputError("no tracker was given: name one with --tracker")
     size = len(trackers) * math.prod(map(len, axes.values()))
     if size > MAX_CONFIGURATIONS:
+        shown = f"{size:,}" if size < 10**15 else "countless"
         raise InputError(
-            f"the grid has {size:,} points, over the limit of {MAX_CONFIGURATIONS:,}: split it"
+            f"the grid has {shown} points, over the limit of {MAX_CONFIGURATIONS:,}: split it"
         )
     for name, values in axes.items():
         if not values:

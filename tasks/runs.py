@@ -2,7 +2,9 @@
 
 import functools
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -57,32 +59,40 @@ def track_run(store: Store, run: Run) -> InputError | WorkError | None:
 
 def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
     """The rows, and facts about them. The CPU time has `init` in it, and no decoding."""
+    from priortrack.sources import Frame
+    from priortrack.tracking import follow
+
     if run.code:
         run.code.load()
-    tracker, table, seconds = run.spec.create(run.seed, prior), [], 0.0
-    footage = run.footage or ImageFiles(run.frame_folder, run.frame_names)
+    tracker, table, seconds, decoded_at = run.spec.create(run.seed, prior), [], 0.0, 0.0
     if isinstance(tracker, ExternalTracker):
         tracker.shares_frames = False
-    for number, frame in enumerate(map(np.ascontiguousarray, footage.images())):
-        if run.spec.is_built_in and run.spec.name not in _warm:  # Loading kernels is not its speed.
-            tracker.init(frame, run.box)
-            tracker.update(frame)
-            _warm.add(run.spec.name)
-        start = time.process_time()
-        try:
-            result = tracker.update(frame) if number else tracker.init(frame, run.box)
-        except InputError as error:
-            raise InputError(f"at frame {number} of {footage.place}, {error}") from None
-        seconds += time.process_time() - start
-        table.append(result.as_row())
+    footage, targets = (
+        run.footage or ImageFiles(run.frame_folder, run.frame_names),
+        [(tracker, run.box)],
+    )
+
+    def frames() -> Iterator[Frame]:
+        nonlocal decoded_at
+        for number, image in enumerate(footage.images()):
+            frame = Frame(np.ascontiguousarray(image), Fraction(0), number)
+            if run.spec.is_built_in and run.spec.name not in _warm:
+                list(follow([frame, frame], targets))  # Loading kernels is not its speed.
+                _warm.add(run.spec.name)
+            decoded_at = time.process_time()
+            yield frame
+
+    try:
+        for frame, (result,) in follow(frames(), targets):
+            seconds += time.process_time() - decoded_at
+            table.append(result.as_row())
+            frame_size = frame.image.shape[1::-1]
+    except InputError as error:
+        raise InputError(f"in the run from {footage[:1].files[0]}: {error}") from None
     if hash_footage(footage, [0])[0] != run.recipe.inputs["frames"]:
         raise InputError(f"{footage.place} changed, or holds other frames on a worker: run again")
-    info = {
-        "columns": RESULT_COLUMNS + CORNER_COLUMNS,
-        "n_frames": len(table),
-        "frame_size": frame.shape[1::-1],
-    }
-    return np.array(table, float), {**info, "cpu_seconds": seconds}
+    info = {"columns": RESULT_COLUMNS + CORNER_COLUMNS, "n_frames": len(table)}
+    return np.array(table, float), {**info, "frame_size": frame_size, "cpu_seconds": seconds}
 
 
 @functools.lru_cache(maxsize=4)

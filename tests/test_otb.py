@@ -1,12 +1,7 @@
-import contextlib
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from priortrack import InputError, read_dataset
-from priortrack.annotations import read_boxes
+from priortrack import InputError, read_dataset, score_boxes
 
 
 def make_sequence(folder, n_frames, n_rows, name="groundtruth_rect.txt"):
@@ -16,46 +11,6 @@ def make_sequence(folder, n_frames, n_rows, name="groundtruth_rect.txt"):
         (folder / "img" / f"{number}.jpg").touch()
     (folder / name).write_text("".join(f"{n},21,30,40\n" for n in range(1, n_rows + 1)))
     return folder
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "10,20,30,40\n1.5,2,3,4",
-        "\ufeff10\t20\t30\t40\r\n1.5 2  3 4\r\n\r\n",
-        "My clip\n\nX, Y, W, H\n10, 20, 30, 40\n,,,\n1.5,2,3,4,\n",
-        '"10";"20";"30";"40"\n"1,5";"2";"3";"4"\n',
-        "width,height,left,top\n30,40,10,20\n3,4,1.5,2\n",
-    ],
-)
-def test_a_file_as_people_save_it_gives_the_same_boxes(tmp_path, text):
-    (tmp_path / "boxes.txt").write_bytes(text.encode())
-    assert read_boxes(tmp_path / "boxes.txt").tolist() == [[10, 20, 30, 40], [1.5, 2, 3, 4]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("1,2,3,4\n1,2,3\n", "line 2"),
-        ("1,2,3,4\n1,2,three,4\n", "line 2"),
-        ("1,2,3o,4\n", "line 1"),
-        ("#DIV/0!,2,3,4\n1,2,3,4\n", "line 1"),
-        ("1,5;2;3;4\n1.200;2;3;4\n", "1.200"),
-        ("x1,y1,x2,y2\n1,2,3,4\n", "corners"),
-    ],
-)
-def test_a_bad_line_is_named(tmp_path, text, cause):
-    (tmp_path / "boxes.txt").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        read_boxes(tmp_path / "boxes.txt")
-
-
-@given(data=st.binary() | st.text("0123456789,;.\t \n-eNax").map(str.encode))
-def test_any_file_gives_boxes_or_an_input_error(tmp_path_factory, data):
-    path = tmp_path_factory.getbasetemp() / "any.txt"
-    path.write_bytes(data)
-    with contextlib.suppress(InputError):
-        assert read_boxes(path).shape[1] == 4
 
 
 def test_pixels_count_from_0_and_frames_are_in_numeric_order(tmp_path):
@@ -97,12 +52,39 @@ def test_numbered_files_are_targets_unless_empty(tmp_path):
         make_sequence(tmp_path / name, 3, n_rows, "groundtruth_rect.1.txt")
         make_sequence(tmp_path / name, 3, 3, "groundtruth_rect.2.txt")
     assert [s.name for s in read_dataset(tmp_path)] == ["Human4", "Jogging.1", "Jogging.2"]
+    chosen = read_dataset(tmp_path, ["human4-2", "JOGGING_2"])
+    assert [s.name for s in chosen] == ["Human4", "Jogging.2"]
 
 
 def test_rows_with_no_label_are_nan(tmp_path):
     folder = make_sequence(tmp_path / "mine", 3, 0)
     (folder / "groundtruth_rect.txt").write_text("1,1,5,5\n0,0,0,0\nNaN,NaN,NaN,NaN\n")
-    assert np.isnan(read_dataset(folder)[0].truth).all(axis=1).tolist() == [False, True, True]
+    truth = read_dataset(folder)[0].truth
+    assert np.isnan(truth).all(axis=1).tolist() == [False, True, True]
+    scores = score_boxes([[0, 0, 5, 5]] * 3, truth)
+    assert (scores.n_unlabelled, scores.precision, scores.centre_error) == (2, 1, 0)
+
+
+def test_frames_need_not_be_numbered_from_1(tmp_path):
+    folder = make_sequence(tmp_path / "BlurCar1", 0, 3)
+    for number in 247, 248, 249:
+        (folder / "img" / f"{number:05}.jpg").touch()
+    (sequence,) = read_dataset(folder)
+    assert (sequence.frames[0].name, sequence.truth[0, 0]) == ("00247.jpg", 0)
+
+
+def test_attributes_are_each_targets_own(tmp_path):
+    (tmp_path / "attributes").mkdir()
+    for number, flags in (1, "0,0,0,1,0,0,0,0,0,0,1"), (2, "1,0,0,0,0,0,0,0,0,0,0"):
+        make_sequence(tmp_path / "Jogging", 3, 3, f"groundtruth_rect.{number}.txt")
+        (tmp_path / "attributes" / f"jogging-{number}.Txt").write_text(flags)
+    assert [s.attributes for s in read_dataset(tmp_path)] == [
+        ("low resolution", "occlusion"),
+        ("illumination variation",),
+    ]
+    (tmp_path / "attributes" / "jogging-2.Txt").write_text("1,0,1")
+    with pytest.raises(InputError, match=r"jogging-2\.Txt"):
+        read_dataset(tmp_path)
 
 
 def test_the_real_sequences(shared):

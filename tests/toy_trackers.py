@@ -43,3 +43,10 @@ class Fussy(Drifter):
 class GivesUp(Drifter):
     def update(self, frame):
         return False, (0, 0, 0, 0)
+
+
+class Reader(Drifter):
+    """Reads its x from the frame's brightness."""
+
+    def update(self, frame):
+        return frame.mean() / 5, *self.box[1:]

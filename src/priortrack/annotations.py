@@ -1,9 +1,10 @@
 """Text files of boxes, as benchmarks, spreadsheets and people write them."""
 
 import csv
+import itertools
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,14 +56,14 @@ def read_table(path: Path) -> BoxTable:
         numbers = [as_number(field) for field in fields]
         if len(numbers) == 4 and None not in numbers:
             values.extend([numbers[column] for column in order])  # type: ignore[misc]
-        elif not values and (header := _header(line, fields, path)):
+        elif not values and (header := column_names(line, path)):
             if len(header) > 4:
                 return _read_columns(lines, line, header, path)
             order = [header.index(name) for name in "xywh"]
         # A spreadsheet's #DIV/0! among numbers is a spoiled row, and no comment.
         elif line.lstrip().startswith("#") and (len(fields), numbers.count(None)) != (4, 1):
             continue
-        elif values or 2 * numbers.count(None) < len(numbers):
+        elif values or not is_title(line):
             hint = ", or a header that names the columns" if len(fields) > 4 and not values else ""
             raise bad_line(path, (number, line), f"four numbers, x,y,w,h{hint}")
     return BoxTable({"": np.array(values).reshape(-1, 4)}, numbers_frames=False)
@@ -84,8 +85,7 @@ def read_lines(path: Path) -> Iterator[Line]:
     text = read_text(path)
     if text.count("\n") > MAX_ROWS:
         raise InputError(f"{path} is over the limit of {MAX_ROWS:,} lines: split the sequence")
-    if ";" in text or "\t" in text:
-        _check_decimal_marks(text, path)
+    _check_thousands(text, path)
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > MAX_LINE_LENGTH:
             raise bad_line(path, (number, line), f"at most {MAX_LINE_LENGTH:,} characters")
@@ -108,7 +108,9 @@ def read_numbers(path: Path) -> np.ndarray:
 
 def split_fields(line: str) -> list[str]:
     """Split at commas, semicolons or white space."""
-    line = line.replace('"', " ").replace("\N{MINUS SIGN}", "-")
+    line = line.replace("\N{MINUS SIGN}", "-")
+    if '"' in line:
+        line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line).replace('"', " ")
     fields = _FIELD.findall(line)
     if len(fields) > 4:
         # Beside another separator, commas that would make too many fields are decimal commas.
@@ -129,13 +131,17 @@ def bad_line(path: Path, line: Line, expected: str) -> InputError:
     return InputError(f"{path}, line {line[0]}: expected {expected}, not {line[1].strip()[:60]!r}")
 
 
-def _header(line: str, fields: list[str], path: Path) -> list[str] | None:
+def is_title(line: str) -> bool:
+    numbers = [as_number(field) for field in split_fields(line)]
+    return 2 * numbers.count(None) >= len(numbers)
+
+
+def column_names(line: str, path: Path) -> list[str] | None:
     """Each column's name, if the line names x, y, w and h."""
-    for cells in _cells(line, _separator(line)), fields:
-        # Without a comment's mark or a unit: "# Width (px)".
-        plain = [
-            re.sub(r"[ -]", "_", re.split(r"[(\[]", c)[0].strip("# \t").lower()) for c in cells
-        ]
+    line = re.sub(r"^\s*# *(?=\w)", "", line)  # NumPy writes a header as a comment.
+    for cells in _cells(line, _separator(line), path), split_fields(line):
+        # Without a unit: "Width (px)".
+        plain = [re.sub(r"[ -]", "_", re.split(r"[(\[]", c)[0].strip().lower()) for c in cells]
         names = [_COLUMN_NAMES.get(name, name) for name in plain]
         if set("xywh") <= set(names):
             if any(names.count(name) > 1 for name in _COLUMN_NAMES.values()):
@@ -157,7 +163,7 @@ def _read_columns(lines: Iterator[Line], heading: str, header: list[str], path: 
     for number, line in lines:
         if re.match(r"\s*#(?![A-Z/0]+[!?])", line):  # A comment, and not a spreadsheet's #REF!
             continue
-        cells = _cells(line, separator)
+        cells = _cells(line, separator, path, (later for _, later in lines))
         box = [_cell_number(cells[n]) if n < len(cells) else None for n in box_columns]
         # A cell too many or too few would move the others into the wrong columns.
         if len(cells) < len(header) or any(cells[len(header) :]) or None in box:
@@ -195,14 +201,17 @@ def _separator(header: str) -> str | None:
     return separator if separator in header else None
 
 
-def _cells(line: str, separator: str | None) -> list[str]:
+def _cells(line: str, separator: str | None, path: Path, more: Iterable[str] = ()) -> list[str]:
+    """A quoted cell may go on into `more` lines."""
     if separator is None:
         return line.replace('"', " ").split()
+    rows = csv.reader(
+        itertools.chain([line], more), delimiter=separator, skipinitialspace=True, strict=bool(more)
+    )
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # A cell longer than any name or number.
-        return []
-    return [cell.strip() for cell in cells]
+        return [cell.strip() for cell in next(rows)]
+    except csv.Error as error:
+        raise InputError(f"{path} is not valid CSV ({error}): mend {line[:60]!r}") from None
 
 
 def _cell_number(cell: str) -> float | None:
@@ -211,12 +220,20 @@ def _cell_number(cell: str) -> float | None:
     return as_number(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
 
 
-def _check_decimal_marks(text: str, path: Path) -> None:
-    """Where 1,5 is one and a half, 1.200 may be twelve hundred."""
-    if re.search(r"(?m)[;\t]\d+,\d+(?:[;\t]|$)|^\d+,\d+[;\t]", text) and (
-        grouped := re.search(r"(?m)(?:^|[;\t])(\d{1,3}\.\d{3})(?=[;\t]|$)", text)
-    ):
+def _check_thousands(text: str, path: Path) -> None:
+    """Where 1,5 is one and a half, 1.200 may be twelve hundred; and 1,200 alone may be either."""
+    doubt = re.search(r"\d[\xa0\u202f]\d{3}\b", text) if not text.isascii() else None
+    if not doubt and any(mark in text for mark in ';\t"'):
+
+        def cell(pattern: str) -> re.Match[str] | None:
+            return re.search(rf'(?m)(?<![^;\t"\n])-?{pattern}(?![^;\t"\n])', text)
+
+        if "," in text and cell(r"\d+,(?!(?<=\b[1-9],)\d{3}\b)\d+"):
+            doubt = cell(r"[1-9]\.\d{3}(,\d+)?")
+        elif "," in text:
+            doubt = cell(r"[1-9],\d{3}(\.\d+)?") or cell(r"[1-9]\.\d{3},\d+")
+    if doubt:
         raise InputError(
-            f"{path} has decimal commas, so {grouped[1]} could mean two things: "
-            "save it without thousands separators"
+            f"{path} has {doubt[0]}, which could mean two things: "
+            "save it with decimal points and without thousands separators"
         )

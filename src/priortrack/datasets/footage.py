@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from priortrack.errors import InputError
 from priortrack.images import read_image
 
 
@@ -48,14 +47,8 @@ class VideoFrames:
     def images(self) -> Iterator[np.ndarray]:
         from priortrack.sources import open_source  # FFmpeg loads only for those who need it.
 
-        if not self.numbers:
-            return
-        for number, frame in enumerate(open_source(self.place)):
-            if number in self.numbers:
-                yield frame.image
-            if number == self.numbers[-1]:
-                return
-        raise InputError(f"{self.place} has fewer frames than it states: encode it again")
+        frames = open_source(self.place).frames(self.numbers.start, self.numbers.stop)
+        return (frame.image for frame in frames)
 
 
 Footage = ImageFiles | VideoFrames

@@ -40,13 +40,15 @@ def is_tracked(file: Path) -> bool:
 
 
 def _read(video: Path, file: Path) -> list[Sequence]:
+    from priortrack.sources import open_seekable  # FFmpeg loads only for those who need it.
+
     table = read_table(file)
     if is_tracked(file):
         logger.warning("%s is taken as the truth, though `track` seems to have written it", file)
     for target in table.targets:  # It becomes part of a result file's name.
         if not re.fullmatch(r"[\w .()+-]{0,100}", target):
             raise InputError(f"{file} names a target {target[:60]!r}: use letters and digits")
-    n_frames = _count_frames(video, max(map(len, table.targets.values())))
+    n_frames = open_seekable(video).count()
     frames = VideoFrames(video, range(n_frames))
     return [
         Sequence.of(
@@ -60,11 +62,3 @@ def _read(video: Path, file: Path) -> list[Sequence]:
         )
         for target, boxes in table.targets.items()
     ]
-
-
-def _count_frames(video: Path, n_rows: int) -> int:
-    """A video's own count may be wrong, so it is believed only if the rows bear it out."""
-    from priortrack.sources import open_source  # FFmpeg loads only for those who need it.
-
-    source = open_source(video)
-    return n_rows if source.n_frames == n_rows else sum(1 for _ in source)

@@ -11,6 +11,8 @@ import numpy as np
 from priortrack.annotations import (
     as_number,
     bad_line,
+    column_names,
+    is_title,
     read_boxes,
     read_lines,
     read_numbers,
@@ -41,9 +43,9 @@ def read_regions(path: Path) -> np.ndarray:
     for number, line in read_lines(path):
         if (box := _region_box(line)) is not None:
             values.extend(box)
-        elif values or line.count(",") > 5:
+        elif values or not is_title(line):
             raise bad_line(path, (number, line), "a rectangle, a polygon or a mask")
-        else:  # The toolkit writes no title or header, so this is a user's own table.
+        elif column_names(line, path):  # The toolkit writes no header: this is a user's own table.
             return read_boxes(path)
     return np.array(values).reshape(-1, 4)
 
@@ -66,7 +68,7 @@ def _read(folder: Folder, files: list[Path]) -> list[Sequence]:
 
 
 def _region_box(line: str) -> Box | None:
-    text = line.strip().strip('"')
+    text = line.strip()
     numbers = [as_number(field) for field in split_fields(text.removeprefix("m"))]
     if None in numbers:
         return None
