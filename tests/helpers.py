@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -108,6 +109,30 @@ def dask_cluster(folder, n_workers, protocol="tcp", env=None, security=None):
             with Client(address, set_as_default=False, security=security) as client:
                 client.wait_for_workers(n_workers, timeout=90)
             yield address
+
+
+@contextlib.contextmanager
+def chromium():
+    """The system's own, which can reach nothing but loopback."""
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["background-networking", "component-update", "sync", "quic", "gpu"]
+    args = [f"--disable-{part}" for part in quiet]
+    args.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=shutil.which("chromium"), args=args) as browser,
+    ):
+        yield browser
+
+
+@contextlib.contextmanager
+def page_server(video, work, *args, **options):
+    """`priortrack ui`, and the address that it prints."""
+    line = bin_path("priortrack"), "ui", video, "--work", work, *args
+    options |= {"stdout": subprocess.PIPE, "text": True, "cwd": ROOT / "tests"}
+    with running(*line, **options) as process:
+        yield process, process.stdout.readline().strip()
 
 
 def write_video(path, frames, times=None, rotation=0, mirrored=False):

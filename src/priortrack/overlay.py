@@ -21,7 +21,14 @@ _TICK = Fraction(1, 90_000)
 _FAR = 1 << 20
 _MAX_SIDE = 16384
 _BT709, _SRGB = 1, 13  # ITU-T H.273's numbers
-TARGET_COLOURS = ((60, 230, 60), (255, 200, 0), (0, 215, 255), (255, 80, 255))
+TARGET_COLOURS = (
+    (60, 230, 60),
+    (255, 200, 0),
+    (255, 80, 255),
+    (255, 150, 160),
+    (200, 255, 130),
+    (0, 215, 255),
+)
 _LOST_COLOUR = (60, 60, 240)
 
 Results = Sequence[Result | None]

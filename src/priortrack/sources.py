@@ -88,6 +88,9 @@ class SeekableSource(Source):
     def count(self) -> int:
         """The true number of frames."""
 
+    def check_whole(self) -> None:
+        """Raise InputError if the frames that were counted end at a cut or at damage."""
+
     @abstractmethod
     def reader(self) -> contextlib.AbstractContextManager[ReadFrame]:
         """Gives `read(number)`, which returns None past the end."""
@@ -143,6 +146,9 @@ class _File(SeekableSource):
 
     def count(self) -> int:
         return self._index.count()
+
+    def check_whole(self) -> None:
+        self._index.check_whole()
 
     @contextlib.contextmanager
     def reader(self) -> Iterator[ReadFrame]:

@@ -1,0 +1,1 @@
+"""The page of `priortrack ui`: its server, and the files that the browser runs."""

@@ -1,0 +1,37 @@
+"""Serving the page on loopback until Ctrl-C."""
+
+import contextlib
+import secrets
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from priortrack.cli.page.guard import Guard
+from priortrack.cli.page.routes import make_app
+from priortrack.editor import Editor
+from priortrack.errors import InputError
+
+
+def serve(editor: Editor, port: int, announce: Callable[[str], None]) -> None:
+    """`announce` gets the address once connections to it are accepted."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on port {port} ({error.strerror}): give another --port"
+        ) from None
+    # Or a response's body would wait 40 ms for its header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    token = secrets.token_urlsafe(18)
+    config = uvicorn.Config(
+        Guard(make_app(editor), token),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=1,
+    )
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/")
+        uvicorn.Server(config).run([listener])
