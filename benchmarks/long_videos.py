@@ -1,0 +1,57 @@
+"""Long videos made cheaply: the demo clip, which ends as it begins, encoded once and repeated."""
+
+import os
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from priortrack import demo
+
+PRIORTRACK = Path(sys.executable).with_name("priortrack")
+# These commands use every core, as they would for a user.
+EVERY_CORE = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
+RATE, LOOP = 30, 150
+
+
+def write_loop(path: Path, width: int, height: int) -> tuple[int, ...]:
+    """H.264 with grain, at 8 Mbit/s for 1080p, and one keyframe. Returns the first box."""
+    frames, truth = demo.animate(LOOP)
+    grain = np.random.default_rng(0).integers(0, 7, (height + LOOP, width, 3), np.uint8)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", RATE, {"preset": "veryfast", "sc_threshold": "0"})
+        stream.width, stream.height, stream.bit_rate = width, height, 4 * width * height
+        stream.thread_type = "AUTO"
+        for number, frame in enumerate(frames):
+            picture = cv2.add(
+                cv2.resize(frame, (width, height)), grain[number * 37 % LOOP :][:height]
+            )
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        container.mux(stream.encode())
+    return tuple(np.rint(truth[0] * ([width / 480, height / 320] * 2)).astype(int).tolist())
+
+
+def repeat(loop: Path, n_frames: int) -> Path:
+    """Whole loops that hold at least `n_frames`."""
+    path = loop.with_stem(f"{loop.stem}-{n_frames}")
+    with av.open(str(path), "w") as container:
+        for first in range(0, n_frames, LOOP):
+            with av.open(str(loop)) as part:
+                if not first:
+                    stream = container.add_stream_from_template(part.streams.video[0])
+                for packet in part.demux():
+                    if packet.size:
+                        shift = int(Fraction(first, RATE) / packet.time_base)
+                        packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                        packet.stream = stream
+                        container.mux(packet)
+    return path
+
+
+def track_line(video: Path, box: tuple[int, ...], *flags: object) -> list[str]:
+    """With any flags that the benchmark itself was given, such as --tracker."""
+    line = PRIORTRACK, "track", video, "--box", ",".join(map(str, box)), *flags, *sys.argv[1:]
+    return [*map(str, line), "--out", str(video.with_name("track.csv"))]
