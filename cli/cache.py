@@ -21,7 +21,9 @@ def cache() -> None:
 
 
 @cache.command("list")
-@click.option("--kind", help="Only descriptors, dictionary, codes, prior, track or score.")
+@click.option(
+    "--kind", help="Only descriptors, dictionary, codes, prior, track, score or experiment."
+)
 @options.together(options.store, options.as_json)
 def list_entries(kind: str | None, store: str | None, as_json: bool) -> None:
     """List the entries. With --json, also all that made each.

@@ -25,7 +25,12 @@ _experiment = options.together(
     ),
     _protocol,
     _sequences,
-    click.option("--results", metavar="DIR", help="Also write each run's boxes as OTB text files."),
+    click.option(
+        "--results",
+        metavar="DIR",
+        help="Also write each run's boxes as the dataset's toolkit reads them.",
+    ),
+    click.option("--report", metavar="FILE.html", help="Write the report here, not in the store."),
     click.option("--dry-run", is_flag=True, help="Say what is cached and what would run."),
     options.flow,
 )
@@ -87,7 +92,8 @@ def score(
     Example:
       priortrack score OTB100 results/ECO results/BACF
     """
-    from priortrack.otb import folder_name, read_dataset
+    from priortrack.datasets import read_dataset
+    from priortrack.files import folder_name
     from priortrack.result_files import score_files
     from priortrack.tasks.grid import names_in
 
@@ -128,6 +134,8 @@ def _conduct(
         print_figures(result)
         click.echo(f"\n{result['protocol'].upper()}, seeds {', '.join(map(str, result['seeds']))}")
         output.print_stages(result["stages"])
+        if result["report"]:
+            click.echo(f"report: {result['report']}")
     if result["failures"]:
         output.print_failures(result["failures"])
         incomplete = IncompleteError(result)
@@ -136,6 +144,9 @@ def _conduct(
 
 
 def _print_scores(result: dict[str, Any]) -> None:
+    if not result["trackers"]:
+        click.echo("the true boxes are withheld: send the results to the benchmark's server")
+        return
     output.print_table(tables.sequence_table(result["trackers"]))
     click.echo()
     output.print_table(tables.score_table(result["trackers"]))

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from priortrack.tables import filled_columns
+
 
 def print_json(result: dict[str, Any]) -> None:
     # Strict parsers refuse NaN and Infinity, so those become null.
@@ -16,9 +18,8 @@ def print_table(rows: list[dict[str, Any]]) -> None:
     """Columns with nothing in them are left out."""
     from tabulate import tabulate
 
-    filled = {name: value for row in rows for name, value in row.items() if value not in (None, "")}
-    names = [name for name in dict.fromkeys(name for row in rows for name in row) if name in filled]
-    text = [n for n, name in enumerate(names) if isinstance(filled[name], str)]
+    names = filled_columns(rows)
+    text = [n for n, name in enumerate(names) if any(isinstance(r.get(name), str) for r in rows)]
     cells = [[row.get(name) for name in names] for row in rows]
     click.echo(
         tabulate(cells, names, floatfmt=".3f", intfmt=",", missingval="-", disable_numparse=text)

@@ -1,4 +1,4 @@
-"""The stages that `evaluate` and `sweep` share: priors -> tracks -> scores -> figures."""
+"""The stages that `evaluate` and `sweep` share: priors -> tracks -> scores -> figures -> report."""
 
 import functools
 import itertools
@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from priortrack.errors import InputError, WorkError
+from priortrack.files import folder_name
+from priortrack.flows.command_line import command_line
 from priortrack.flows.learning import PriorStages
+from priortrack.flows.reporting import check_report_path, leave_report
 from priortrack.flows.request import Request
 from priortrack.prior import Prior
 from priortrack.progress import progress_bar
@@ -19,9 +22,11 @@ from priortrack.tasks.clips import read_clips
 from priortrack.tasks.experiment import Atoms, Experiment, Unit
 from priortrack.tasks.grid import Configuration, names_in, read_seeds
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
-from priortrack.tasks.results import result_row, write_tracks
+from priortrack.tasks.records import Recorder
+from priortrack.tasks.results import result_row
 from priortrack.tasks.runs import track_run
 from priortrack.tasks.scores import Scoring, score_tracks
+from priortrack.tasks.track_files import write_tracks
 
 if TYPE_CHECKING:
     from priortrack.tasks.cluster import Cluster
@@ -64,6 +69,15 @@ class Conductor:
         self._photos, self._results = photos, parameters["results"]
         if self._results and Path(self._results).is_file():
             raise InputError(f"{self._results} is a file: give --results a folder")
+        self._report = check_report_path(parameters["report"]) if parameters["report"] else None
+        self._command = command_line(flow, parameters)
+        withheld = [clip.name for clip in clips if clip.is_withheld]
+        self._is_scored = not withheld
+        if withheld and (flow == "sweep" or self._report or not self._results):
+            raise InputError(
+                f"{withheld[0]} has a true box for its first frame only, so it cannot be scored or "
+                "reported: use evaluate --results DIR, and send that to the benchmark's server"
+            )
         self.request = Request(flow, parameters)
         self.experiment = Experiment(
             configurations, clips, seeds, self.request.store, self.request.tally
@@ -97,9 +111,9 @@ class Conductor:
                 to_run["descriptors"].add(recipes.descriptors.key)
         runs = experiment.missing_runs()
         counts = {kind: len(keys) for kind, keys in to_run.items()} | {"track": len(runs)}
-        counts["score"] = len({unit for unit, _ in runs}) + sum(
-            1 for _ in experiment.missing_scores()
-        )
+        if self._is_scored:
+            n_unscored = sum(1 for _ in experiment.missing_scores())
+            counts["score"] = len({unit for unit, _ in runs}) + n_unscored
         return {
             **self._heading(),
             "plan": {
@@ -110,14 +124,14 @@ class Conductor:
 
     def conduct(
         self,
-        report: Callable[[list[dict[str, Any]]], dict[str, Any]],
+        present: Callable[[list[dict[str, Any]]], dict[str, Any]],
         chosen_on: set[str] | None = None,
     ) -> dict[str, Any]:
-        """Compute what is missing. `report` turns the rows into the flow's part of the result."""
+        """Compute what is missing. `present` turns the rows into the flow's part of the result."""
 
         def body() -> dict[str, Any]:
             self._compute()
-            numbers = range(len(self.experiment.configurations))
+            numbers = range(len(self.experiment.configurations) if self._is_scored else 0)
             rows = [
                 result_row(self.experiment, n, len(self._unreadable), chosen_on) for n in numbers
             ]
@@ -125,14 +139,28 @@ class Conductor:
                 raise WorkError("results left the store while this ran: run again")
             if self._results:
                 write_tracks(self.experiment, self._protocol, Path(self._results))
-            return {**self._heading(), **report(rows)}
+            return {**self._heading(), **present(rows), **self._leave_report(rows, chosen_on)}
 
-        paths = [clip.frame_folder / clip.frame_names[0] for clip in self.experiment.clips]
+        paths = [clip.footage[:1].files[0] for clip in self.experiment.clips]
         paths += self._photos.roots if self._photos else []
         result = self.request.answer(paths, body, self.experiment.forget_tracks)
         if result["failures"]:
             raise IncompleteError(result)
         return result
+
+    def _leave_report(
+        self, rows: list[dict[str, Any]], chosen_on: set[str] | None
+    ) -> dict[str, str | None]:
+        if not rows:
+            return {"experiment": None, "report": None}
+        facts = {
+            **{name: self._heading()[name] for name in ("protocol", "seeds", "failures")},
+            "flow": self.request.flow,
+            "dataset": folder_name(self._dataset),
+            "chosen_on": sorted(chosen_on or ()),
+        }
+        recorder = Recorder(self.experiment, rows, facts, self._dataset)
+        return leave_report(self.request.store, recorder, self._command, self._report)
 
     def _compute(self) -> None:
         experiment, request = self.experiment, self.request
@@ -143,7 +171,7 @@ class Conductor:
         if runs := experiment.missing_runs():
             request.stage("track", functools.partial(self._track, runs))
         scorings = experiment.missing_scores()
-        if first := next(scorings, None):
+        if self._is_scored and (first := next(scorings, None)):
             request.stage(
                 "score", functools.partial(self._score, itertools.chain([first], scorings))
             )

@@ -19,6 +19,7 @@ def evaluate(
     protocol: str = "ope",
     sequences: str | list[str] | None = None,
     results: str | Path | None = None,
+    report: str | Path | None = None,
     dry_run: bool = False,
     store: str | Path | None = None,
     scheduler: str | None = None,
@@ -27,15 +28,16 @@ def evaluate(
     """Run and score trackers on a dataset, computing only what the store lacks.
 
     Returns what `priortrack evaluate --json` prints. If a sequence or a run fails, the rest
-    finish, and `IncompleteError` carries that result.
+    finish, and `IncompleteError` carries that result. The report is kept in the store, unless
+    `report` names an HTML file for it.
     """
     parameters = dict(locals())
     configurations = expand(listed(tracker), settings or {}, {}, prior, learns_priors=False)
     conductor = Conductor("evaluate", parameters, configurations)
 
-    def report(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    def present(rows: list[dict[str, Any]]) -> dict[str, Any]:
         trackers = {row["tracker"]: row for row in rows}
         conductor.request.table("scores", score_table(trackers))
         return {"trackers": trackers}
 
-    return conductor.plan() if dry_run else conductor.conduct(report)
+    return conductor.plan() if dry_run else conductor.conduct(present)

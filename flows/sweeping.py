@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from priortrack import otb
+from priortrack.datasets import choose_folders
 from priortrack.errors import InputError
 from priortrack.flows.conducting import Conductor
 from priortrack.flows.sweep_files import with_file
+from priortrack.summary import rank_order
 from priortrack.tables import ranking_table
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.grid import expand, listed, names_in
@@ -31,6 +32,7 @@ def sweep(
     sequences: str | list[str] | None = None,
     choose_on: str | list[str] | None = None,
     results: str | Path | None = None,
+    report: str | Path | None = None,
     dry_run: bool = False,
     store: str | Path | None = None,
     scheduler: str | None = None,
@@ -42,7 +44,10 @@ def sweep(
     those sequences alone, and the rest give each point's `held_out` figures. Returns what
     `priortrack sweep --json` prints, and fails as `evaluate` does.
     """
-    given = with_file(dict(locals()), _DEFAULTS)
+    parameters = dict(locals())
+    del parameters["report"]  # A file from someone else must not choose what is overwritten.
+    given = with_file(parameters, _DEFAULTS)
+    given["report"] = report
     if not given["dataset"]:
         raise InputError("no dataset was given: name a folder of sequences")
     if not given["grid"]:
@@ -59,11 +64,8 @@ def sweep(
         _choose(conductor.experiment.clips, given["choose_on"]) if given["choose_on"] else None
     )
 
-    def report(rows: list[dict[str, Any]]) -> dict[str, Any]:
-        def rank(row: dict[str, Any]) -> tuple[bool, float]:
-            return not row["complete"], -(row.get("chosen_on", row)["auc"] or 0)
-
-        ranking = sorted(rows, key=rank)
+    def present(rows: list[dict[str, Any]]) -> dict[str, Any]:
+        ranking = sorted(rows, key=rank_order)
         conductor.request.table("ranking", ranking_table(ranking))
         return {
             "chosen_on": sorted(chosen_on) if chosen_on else None,
@@ -71,14 +73,14 @@ def sweep(
             "ranking": ranking,
         }
 
-    return conductor.plan() if given["dry_run"] else conductor.conduct(report, chosen_on)
+    return conductor.plan() if given["dry_run"] else conductor.conduct(present, chosen_on)
 
 
 def _choose(clips: list[Clip], choice: str | list[str]) -> set[str]:
     """The clips to choose on, by name. A video's targets stay together: they share frames."""
     folders = list(dict.fromkeys(clip.folder for clip in clips))
     names = names_in(choice)
-    chosen = folders[::2] if names == ["half"] else otb.choose_folders(folders, names)
+    chosen = folders[::2] if names == ["half"] else choose_folders(folders, names)
     if len(chosen) in (0, len(folders)):
         raise InputError("--choose-on must leave sequences on both sides: name fewer, or add more")
     return {clip.name for clip in clips if clip.folder in chosen}

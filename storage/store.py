@@ -4,6 +4,8 @@
     entries/KIND/KEY.json      a manifest; an entry exists from the moment this does
     data/KIND/UNIQUE/...       the Zarr group that a manifest points at
     names/HASH.json            a name, and the prior that it points at
+    reports/NAME.html          the page of the experiment whose key starts with NAME
+    latest-experiment.json     the key of the experiment that was run last
 
 Arrays go under a folder that no other writer uses, and the manifest, with every file's hash, is
 created last. So a killed or racing writer leaves only orphans, and damage shows as a wrong hash.
@@ -119,9 +121,9 @@ class Store:
         """Forget an entry. Its files become orphans, which clean-up collects."""
         self.objects.delete(_manifest_path(kind, key))
 
-    def list_keys(self) -> Iterator[tuple[str, str]]:
-        """The kind and key of every entry."""
-        for found in self.objects.list("entries"):
+    def list_keys(self, kind: str = "") -> Iterator[tuple[str, str]]:
+        """The kind and key of every entry, or of those of one kind."""
+        for found in self.objects.list(f"entries/{kind}"):
             parts = found.path.split("/")
             if len(parts) == 3 and parts[2].endswith(".json") and not parts[2].startswith("."):
                 yield parts[1], parts[2].removesuffix(".json")

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from priortrack.storage import priors
+from priortrack.storage import experiments, priors
 from priortrack.storage.entries import DamagedEntryError, Entry
 from priortrack.storage.objects import Listed
 from priortrack.storage.store import Store
 
 # Clean-up touches nothing else, whatever shares the folder or the bucket.
 _DATA_FOLDER = re.compile(r"data/\w+/[0-9a-f]{32}(?=/)")
+_PAGE = re.compile(r"reports/[0-9a-f]{12}\.html")
 
 
 @dataclass
@@ -57,6 +58,8 @@ def collect_garbage(
         if match := _DATA_FOLDER.match(found.path):
             folders[match[0]].append(found)
 
+    pages = [page for page in store.objects.list(experiments.REPORTS) if _PAGE.fullmatch(page.path)]
+    kept_pages = set()
     keeps_priors, released = bool(broken_names(store)), set()
     for entry in survey(store, by_hash=True):
         is_kept = entry.kind == priors.KIND and (entry.key in named or None in named)
@@ -64,6 +67,8 @@ def collect_garbage(
             keeps_priors |= is_kept  # What is left of it may still be rescued by hand.
         elif is_kept or older_than is None or now - entry.time < older_than:
             folders.pop(entry.folder, None)
+            if entry.kind == experiments.KIND:
+                kept_pages.add(experiments.page_path(entry.key))
             continue
         else:
             released.add(entry.folder)
@@ -80,6 +85,11 @@ def collect_garbage(
             collected.n_bytes += sum(file.size for file in files)
             if not dry_run:
                 _delete(store, folder, files)
+    for page in pages:
+        if page.path not in kept_pages:
+            collected.n_bytes += page.size
+            if not dry_run:
+                store.objects.delete(page.path)
     return collected
 
 

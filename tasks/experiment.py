@@ -102,16 +102,17 @@ class Experiment:
 
         for unit, tracks, score in self.store.objects.map(look_up, self.units()):
             if tracks:
-                clip, recipe = self.clips[unit.clip], self._score_recipe(unit, tracks)
+                clip, recipe = self.clips[unit.clip], self.score_recipe(unit, tracks)
                 if score:
                     self.tally.reused(recipe)
                 else:
-                    yield Scoring(recipe, [track.key for track in tracks], clip.starts, clip.truth)
+                    keys = [track.key for track in tracks]
+                    yield Scoring(recipe, keys, clip.starts, clip.truth, clip.absent)
 
     def stored(self, unit: Unit) -> tuple[list[Track] | None, Entry | None]:
         """A unit's tracks and its score."""
         tracks = self.tracks(unit)
-        return tracks, self.store.find(self._score_recipe(unit, tracks)) if tracks else None
+        return tracks, self.store.find(self.score_recipe(unit, tracks)) if tracks else None
 
     def tracks(self, unit: Unit) -> list[Track] | None:
         """A unit's tracks, if all are there and sound."""
@@ -128,7 +129,7 @@ class Experiment:
 
     def length(self, unit: Unit, start: int) -> int:
         clip = self.clips[unit.clip]
-        return len(clip.frame_names) - clip.starts[start].frame
+        return len(clip.footage) - clip.starts[start].frame
 
     def run(self, unit: Unit, start: int) -> Run:
         configuration, clip = self.configurations[unit.configuration], self.clips[unit.clip]
@@ -139,8 +140,8 @@ class Experiment:
         )
         assert recipe is not None
         atoms = self.atoms[configuration.prior][1:] if spec.uses_prior else None
-        code, names = self.code.get(spec.name), clip.frame_names[frame:]
-        return Run(recipe, spec, code, unit.seed, atoms, clip.frame_folder, names, box)
+        code = self.code.get(spec.name)
+        return Run(recipe, spec, code, unit.seed, atoms, footage=clip.footage[frame:], box=box)
 
     def _look_up(self, run: tuple[Unit, int]) -> tuple[tuple[Unit, int], Recipe | None]:
         recipe = self._track_recipe(*run)
@@ -172,7 +173,7 @@ class Experiment:
             ]
         return Recipe("track", inputs)
 
-    def _score_recipe(self, unit: Unit, tracks: list[Track]) -> Recipe:
+    def score_recipe(self, unit: Unit, tracks: list[Track]) -> Recipe:
         # A user's tracker need not repeat, so a score names its tracks' content too.
         inputs = {
             "tracks": [(track.key, track.content) for track in tracks],

@@ -1,17 +1,11 @@
-"""An experiment's stored scores as rows of figures, and its tracks as text files."""
+"""An experiment's stored scores as rows of figures."""
 
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
-from priortrack.files import replacing
 from priortrack.metrics import Scores
-from priortrack.otb import write_boxes
-from priortrack.result_files import run_names
 from priortrack.settings import PriorSettings
 from priortrack.summary import summarise
 from priortrack.tasks.experiment import Experiment
-from priortrack.tasks.scores import read_boxes
 
 
 def result_row(
@@ -50,21 +44,3 @@ def result_row(
         for part, names in ("chosen_on", chosen_on), ("held_out", set(by_sequence) - chosen_on):
             row[part] = {key: value for key, value in figures(names).items() if key != "sequences"}
     return row
-
-
-def write_tracks(experiment: Experiment, protocol: str, folder: Path) -> None:
-    """FOLDER/CONFIGURATION/[seed-N/]SEQUENCE.txt, counting pixels from 1 as OTB does."""
-    for unit in experiment.units():
-        tracks = experiment.tracks(unit)
-        label = experiment.configurations[unit.configuration].label
-        place = folder / quote(label.replace(" ", ",").replace(":", "."), safe="=,")
-        if len(experiment.seeds_of(unit.configuration)) > 1:
-            place /= f"seed-{unit.seed}"
-        clip = experiment.clips[unit.clip]
-        for number, name in enumerate(run_names(clip.name, protocol, len(clip.starts))):
-            if not tracks:  # An earlier experiment's file must not pass for this one's.
-                (place / f"{name}.txt").unlink(missing_ok=True)
-                continue
-            entry = experiment.store.require("track", tracks[number].key)
-            with replacing(place / f"{name}.txt") as scratch:
-                write_boxes(scratch, read_boxes(experiment.store, entry))

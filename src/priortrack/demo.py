@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from priortrack.annotations import write_boxes
 from priortrack.files import naming, replacing
 from priortrack.images import read_image
-from priortrack.otb import write_boxes
 
 # The clip's cat and coffee table are not among them: the prior never sees the target.
 _PHOTOS = {
@@ -40,7 +40,7 @@ def write_clip(folder: Path, n_frames: int = 150) -> Path:
             (folder / "img" / f"{number:04}.jpg").write_bytes(
                 cv2.imencode(".jpg", frame)[1].tobytes()
             )
-        write_boxes(folder / "groundtruth_rect.txt", truth)
+        write_boxes(folder / "groundtruth_rect.txt", truth, origin=1)
     return folder
 
 

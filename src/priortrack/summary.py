@@ -38,6 +38,43 @@ def bootstrap_interval(values: Sequence[float]) -> list[float] | None:
     return np.quantile(np.einsum("ij,j", _weights(len(values)), values), [0.025, 0.975]).tolist()
 
 
+def paired_difference(first: Sequence[float], second: Sequence[float]) -> dict[str, Any]:
+    """Whether two trackers differ, from their scores on the same sequences.
+
+    The test swaps the two on every subset of the sequences, or on 10,000 at random. The interval
+    holds the shifts that it would not reject, which are bounded by the subsets' means (Hartigan).
+    Under six sequences, no result is rare enough to reject any, and there is no interval.
+    """
+    differences = np.subtract(first, second)
+    count = len(differences)
+    if 2**count <= _RESAMPLES:
+        subsets = np.arange(2**count)[:, None] >> np.arange(count) & 1
+    else:
+        subsets = np.random.default_rng(0).integers(0, 2, (_RESAMPLES, count), np.int8)
+        subsets[0] = 0  # What was seen counts as one of them.
+    sums, sizes = np.einsum("ij,j", subsets, differences).round(12), subsets.sum(axis=1)
+    p = min(1.0, 2 * float(min(np.mean(sums <= 0), np.mean(sums >= 0))))
+    means = np.sort(sums[sizes > 0] / sizes[sizes > 0])
+    n_cut = len(subsets) // 40 - int(np.sum(sizes == 0))
+    return {
+        "difference": float(differences.mean()),
+        "interval": [means[n_cut], means[-1 - n_cut]] if n_cut >= 0 else None,
+        "p": p,
+        "differ": p <= 0.05,
+        "n_ahead": int(np.sum(differences > 0)),
+        "n_behind": int(np.sum(differences < 0)),
+    }
+
+
+def ranking_auc(row: Mapping[str, Any]) -> float:
+    return row.get("chosen_on", row)["auc"] or 0
+
+
+def rank_order(row: Mapping[str, Any]) -> tuple[bool, float]:
+    """Sorts the best row first, and unfinished ones last."""
+    return not row["complete"], -ranking_auc(row)
+
+
 def _figures(by_sequence: Mapping[str, Sequence[Scores]], means: list[Scores]) -> dict[str, Any]:
     by_seed = np.mean([[scores.auc for scores in seeds] for seeds in by_sequence.values()], axis=0)
     return {

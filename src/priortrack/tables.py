@@ -32,17 +32,24 @@ def sequence_table(trackers: Mapping[str, Mapping[str, Any]]) -> list[dict[str, 
 
 def ranking_table(ranking: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """With a held-out part, the figures are that part's, beside the AUC that did the ranking."""
-    axes = dict.fromkeys(name for row in ranking for name in row["point"])
+    taken = {"rank", "AUC", "precision", "fps"}  # A user's tracker may have such a setting.
+    axes = {name: f"{name}=" if name in taken else name for row in ranking for name in row["point"]}
     return [
         {
             "rank": rank if row["complete"] else None,
             "tracker": row["tracker"],
-            **{name: str(row["point"].get(name, "")) for name in axes},
+            **{heading: str(row["point"].get(name, "")) for name, heading in axes.items()},
             **({"AUC chosen on": row["chosen_on"]["auc"]} if "chosen_on" in row else {}),
             **_figures({**row, **row.get("held_out", {})}),
         }
         for rank, row in enumerate(ranking, 1)
     ]
+
+
+def filled_columns(rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The columns that have anything in them, in order."""
+    filled = {name for row in rows for name, value in row.items() if value not in (None, "")}
+    return [name for name in dict.fromkeys(name for row in rows for name in row) if name in filled]
 
 
 def _figures(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,19 +17,25 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "font.size": 9,
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "svg.fonttype": "none",  # Text can be edited and searched.
     "text.parse_math": False,  # A class named $x$ is text.
 }
 _MOST_GROUPS = 16
 
 
 @contextlib.contextmanager
-def figure_file(path: Path) -> Iterator[Figure]:
-    """A figure that is saved if the block finishes."""
-    check_suffix(path, "figure", _SUFFIXES)
-    with replacing(path) as scratch, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+def figure_file(*paths: Path) -> Iterator[Figure]:
+    """A figure that is saved to each path if the block finishes."""
+    with contextlib.ExitStack() as stack, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        for path in paths:
+            check_suffix(path, "figure", _SUFFIXES)
+        scratches = [stack.enter_context(replacing(path)) for path in paths]
         figure = Figure(layout="constrained", dpi=150)
         yield figure
-        figure.savefig(scratch)
+        for scratch in scratches:
+            figure.savefig(scratch)
+            figure.set_layout_engine("none")  # Laying it out costs as much as drawing it.
 
 
 def atoms_by_class(prior: Prior) -> list[tuple[str, np.ndarray]]:
