@@ -15,7 +15,7 @@ from priortrack.storage.entries import Entry, Recipe, digest
 from priortrack.storage.hashes import hash_files
 from priortrack.storage.store import Store
 from priortrack.tasks.clips import Clip
-from priortrack.tasks.grid import Configuration
+from priortrack.tasks.grid import Configuration, check_run_count
 from priortrack.tasks.runs import Run
 from priortrack.tasks.scores import Scoring
 from priortrack.tasks.tally import Tally
@@ -67,6 +67,8 @@ class Experiment:
     tally: Tally
 
     def __post_init__(self) -> None:
+        n_starts = sum(len(clip.starts) for clip in self.clips)
+        check_run_count(len(self.configurations), len(self.seeds), n_starts)
         names = {c.spec.name for c in self.configurations if not c.spec.is_built_in}
         self.code = {name: UserCode.of(name) for name in names}
         # By `Configuration.prior`. A dictionary that is not learned yet is missing from it.
