@@ -33,14 +33,6 @@ class Clip(datasets.Sequence):
             frame_hashes=hash_footage(sequence.footage, {start.frame for start in starts}),
         )
 
-    @property
-    def frame_folder(self) -> Path:
-        return self.footage.place
-
-    @property
-    def frame_names(self) -> tuple[str, ...]:
-        return tuple(path.name for path in self.frames)
-
 
 def hash_footage(footage: Footage, starts: Iterable[int]) -> dict[int, str]:
     """For each start, what identifies the frames from there on."""

@@ -5,13 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from priortrack.boxes import Box
-from priortrack.datasets.footage import Footage, ImageFiles
+from priortrack.datasets.footage import Footage
 from priortrack.errors import InputError, WorkError
 from priortrack.prior import Prior
 from priortrack.storage.entries import Recipe
@@ -34,10 +33,8 @@ class Run:
     code: UserCode | None
     seed: int
     atoms: tuple[str, str] | None  # the kind and key of the entry that holds them
-    frame_folder: Path = Path()
-    frame_names: tuple[str, ...] = ()
-    box: Box = (0, 0, 0, 0)
-    footage: Footage | None = None
+    footage: Footage
+    box: Box
 
 
 def track_run(store: Store, run: Run) -> InputError | WorkError | None:
@@ -67,10 +64,7 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
     tracker, table, seconds, decoded_at = run.spec.create(run.seed, prior), [], 0.0, 0.0
     if isinstance(tracker, ExternalTracker):
         tracker.shares_frames = False
-    footage, targets = (
-        run.footage or ImageFiles(run.frame_folder, run.frame_names),
-        [(tracker, run.box)],
-    )
+    footage, targets = run.footage, [(tracker, run.box)]
 
     def frames() -> Iterator[Frame]:
         nonlocal decoded_at

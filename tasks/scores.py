@@ -16,7 +16,7 @@ class Scoring:
     track_keys: list[str]
     starts: list[Start]
     truth: np.ndarray
-    absent: np.ndarray | None = None
+    absent: np.ndarray | None
 
 
 def score_tracks(store: Store, scorings: list[Scoring]) -> None:

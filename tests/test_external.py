@@ -1,11 +1,16 @@
 """Users' own trackers, in the styles that they are written in."""
 
+import sys
+
 import numpy as np
 import pytest
 from helpers import NOWHERE, computed
 
-from priortrack import create_tracker
+from priortrack import InputError, create_tracker
 from priortrack.flows import IncompleteError, evaluate
+from priortrack.flows.sweep_files import with_file
+from priortrack.tasks.user_code import UserCode
+from priortrack.tasks.versions import STAGE_VERSIONS
 
 
 class Base:
@@ -62,3 +67,59 @@ def test_a_failed_run_leaves_no_earlier_result_file(dataset, where, tmp_path):
             dataset, "toy_trackers:Fussy", settings={"x": 11}, results=tmp_path / "out", **where
         )
     assert sorted(path.name for path in tmp_path.glob("out/*/*")) == ["s0.txt", "s2.txt"]
+
+
+def test_a_timed_tracker_is_given_the_frame_and_no_copy():
+    tracker, frame = create_tracker("test_external:Base"), np.zeros((9, 9), np.uint8)
+    tracker.shares_frames = False
+    tracker.init(frame, (1, 1, 4, 4))
+    assert frame.all()
+
+
+def test_trackers_that_take_turns_are_loaded_once_each_until_a_helper_changes(
+    tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "common_step.py").write_text("STEP = 1\n")
+    for name in "ping", "pong":
+        code = "from toy_trackers import Drifter\nfrom common_step import STEP\n"
+        (tmp_path / f"{name}.py").write_text(code)
+
+    def loaded(code):
+        code.load()
+        return sys.modules[code.target.partition(":")[0]]
+
+    ping, pong = UserCode.of("ping:Drifter"), UserCode.of("pong:Drifter")
+    first = [loaded(ping), loaded(pong)]
+    assert [loaded(ping), loaded(pong)] == first
+
+    (tmp_path / "common_step.py").write_text("STEP = 2\n")
+    assert loaded(UserCode.of("pong:Drifter")).STEP == 2
+    with pytest.raises(InputError, match="has changed"):
+        ping.load()
+
+
+def test_an_upgrade_that_changes_a_stage_runs_it_again(dataset, where, monkeypatch):
+    def to_run():
+        plan = evaluate(dataset, "kcf", store=where["store"], dry_run=True)["plan"]
+        return plan["track"]["to_run"], plan["score"]["to_run"]
+
+    evaluate(dataset, "kcf", **where)
+    assert to_run() == (0, 0)
+    monkeypatch.setitem(STAGE_VERSIONS, "score", STAGE_VERSIONS["score"] + 1)
+    assert to_run() == (0, 3)
+    monkeypatch.setitem(STAGE_VERSIONS, "track", STAGE_VERSIONS["track"] + 1)
+    assert to_run() == (3, 3)
+
+
+def test_a_sweep_files_paths_start_from_its_folder(tmp_path):
+    for name in "a.pt", "fast":
+        (tmp_path / name).touch()
+    (config := tmp_path / "sweep.toml").write_text(
+        '[settings]\nweights = "a.pt"\nmode = "fast"\nlog = "./new"\nunit = "m/s"\n'
+        '[grid]\nother = ["a.pt", 0.5]\n'
+    )
+    given = with_file({"config": config, "settings": None, "grid": None}, {})
+    weights, log = str(tmp_path / "a.pt"), str(tmp_path / "new")
+    assert given["settings"] == {"weights": weights, "mode": "fast", "log": log, "unit": "m/s"}
+    assert given["grid"] == {"other": [weights, 0.5]}

@@ -50,3 +50,32 @@ def test_missing_or_short_results_are_never_scored(cli, dataset, tmp_path):
     assert_refused(cli("score", dataset, results), "5 rows", "6 frames")
     (results / "s0.txt").write_text("11,11,31,31\n" * 6)
     assert_refused(cli("score", dataset, results), "s0.txt", "first box")
+
+
+def test_truth_as_people_save_it_scores_as_a_clean_file(cli, dataset, tmp_path):
+    (results := tmp_path / "s0.txt").write_text("".join(f"{11 + n},11,20,20\n" for n in range(6)))
+    rows = (
+        "11,11,20,20",
+        "12\t11\t20\t20",
+        "NaN,NaN,NaN,NaN",
+        "0,0,0,0",
+        "15 11 20 20",
+        "16,11,20,20",
+    )
+    truth = dataset / "s0" / "groundtruth_rect.txt"
+    truth.write_bytes(("\ufeff" + "\r\n".join(rows) + "\r\n\r\n").encode())
+    (row,) = json.loads(cli("score", truth.parent, results, "--json").stdout)["trackers"].values()
+    assert (row["auc"], row["centre_error"], row["n_unlabelled"]) == (pytest.approx(20 / 21), 0, 2)
+    truth.write_text("\n".join(rows[:5]))
+    for args in (
+        ("score", truth.parent, results),
+        ("track", truth.parent, "--out", tmp_path / "t.csv"),
+    ):
+        assert_refused(cli(*args), "6 frames", "5 rows", "frames.txt")
+
+
+def test_a_lone_numbered_target_has_either_name(cli, dataset, tmp_path):
+    truth = (dataset / "s0" / "groundtruth_rect.txt").rename(dataset / "s0/groundtruth_rect.2.txt")
+    (results := tmp_path / "results").mkdir()
+    (results / "s0-2.txt").write_text(truth.read_text())
+    assert auc_of(cli, truth.parent, results) == pytest.approx(20 / 21)

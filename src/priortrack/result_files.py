@@ -45,13 +45,6 @@ def write_repetitions(
 
 def score_files(sequences: list[Sequence], results: Path, protocol: str = "ope") -> dict[str, Any]:
     """Score a folder of one tracker's files, or one file. Every sequence must have its results."""
-    return summarise(scores_by_sequence(sequences, results, protocol))
-
-
-def scores_by_sequence(
-    sequences: list[Sequence], results: Path, protocol: str = "ope"
-) -> dict[str, list[Scores]]:
-    """Each sequence's scores, one for each repetition."""
     protocol = check_protocol(protocol)
     index = _index(results) if not results.is_file() else {}
     if results.is_file() and (protocol != "ope" or len({s.folder for s in sequences}) > 1):
@@ -79,7 +72,7 @@ def scores_by_sequence(
     if len(counts) > 1:
         uneven = " but ".join(f"{count} of {name}" for count, name in counts.items())
         raise InputError(f"{results} has uneven repetitions, {uneven}: finish them, or keep one")
-    return by_sequence
+    return summarise(by_sequence)
 
 
 def _numbered(name: str, count: int) -> list[str]:

@@ -1,14 +1,14 @@
 """What makes a sequence hard, under one set of names for all benchmarks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from priortrack.annotations import read_lines, read_numbers, split_fields
-from priortrack.datasets.folders import Folder
 from priortrack.datasets.sequences import plain_name
 from priortrack.errors import InputError
+from priortrack.files import visible_names
 
 NAMES = {
     "ARC": "aspect ratio change",
@@ -44,14 +44,15 @@ def read_attributes(path: Path | None, order: str) -> tuple[str, ...]:
     return tuple(sorted({NAMES.get(code.upper(), code.lower()) for code in codes}))
 
 
-def attribute_file(root: Path, names: Iterable[str]) -> Path | None:
+def attribute_file(root: Path, names: Sequence[str]) -> Path | None:
     """A sequence's file in one of the folders under `root` where toolkits keep them."""
-    wanted = set(map(plain_name, names))
-    for place in "attributes", "att", "anno/att", "annos/att":
-        if (root / place).is_dir():
-            for path in Folder(root / place).matching(r".*\.txt"):
-                if plain_name(path.stem) in wanted:
-                    return path
+    wanted = {plain_name(f"{name}.txt") for name in names}
+    for place in root / "attributes", root / "att", root / "anno/att", root / "annos/att":
+        if (exact := place / f"{names[0]}.txt").is_file():  # A listing for each would be quadratic.
+            return exact
+        for name in sorted(visible_names(place)) if place.is_dir() else []:
+            if plain_name(name) in wanted:
+                return place / name
     return None
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from priortrack.annotations import read_lines
+from priortrack.annotations import read_lines, split_fields
 from priortrack.datasets import got10k, lasot, otb, temple_color, trackingnet, uav123, videos, vot
 from priortrack.datasets.folders import Folder
 from priortrack.datasets.sequences import Scene, Sequence, plain_name, scene_name
@@ -93,7 +93,7 @@ def _chosen(scenes: list[Scene], names: Collection[str]) -> list[Scene]:
 def _listed_in(file: Path) -> list[Scene]:
     """A benchmark's own choice of sequences, such as LaSOT's testing_set.txt."""
     names = [line.strip() for _, line in read_lines(file)]
-    if not names or re.fullmatch(r"([-\d.]+[,;\s]*){4}", names[0][:40]):
+    if not names or len(split_fields(names[0])) >= 4:
         raise InputError(f"{file} is no list of sequences: give the dataset's folder")
     return _chosen(_all(file.parent), names)
 
