@@ -12,8 +12,8 @@ import numpy as np
 from priortrack import demo
 
 PRIORTRACK = Path(sys.executable).with_name("priortrack")
-# These commands use every core, as they would for a user.
-EVERY_CORE = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
+# With every core, and with compiled bytecode kept.
+AS_A_USER = {k: v for k, v in os.environ.items() if not k.endswith(("_NUM_THREADS", "BYTECODE"))}
 RATE, LOOP = 30, 150
 
 
@@ -49,6 +49,12 @@ def repeat(loop: Path, n_frames: int) -> Path:
                         packet.stream = stream
                         container.mux(packet)
     return path
+
+
+def rows_so_far(video: Path) -> int:
+    """Of a `track_line` that is running, or was killed."""
+    rows = video.with_name("track.partial.csv")
+    return rows.read_text().count("\n") - 1 if rows.exists() else 0
 
 
 def track_line(video: Path, box: tuple[int, ...], *flags: object) -> list[str]:

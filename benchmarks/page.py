@@ -16,7 +16,7 @@ from pathlib import Path
 import av
 import numpy as np
 from common import show, timed
-from long_videos import EVERY_CORE, RATE, repeat, track_line, write_loop
+from long_videos import AS_A_USER, RATE, repeat, rows_so_far, track_line, write_loop
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from helpers import chromium, page_server, running, wait_until
@@ -47,11 +47,11 @@ def rate(n_done: Callable[[], int]) -> float:
 
 with tempfile.TemporaryDirectory() as scratch:
     box = write_loop(loop := Path(scratch) / "loop.mp4", 1920, 1080)
-    video, rows = repeat(loop, N_FRAMES), Path(scratch) / "track.partial.csv"
-    with running(*track_line(video, box), env=EVERY_CORE):
-        command_rate = rate(lambda: rows.read_text().count("\n") if rows.exists() else 0)
+    video = repeat(loop, N_FRAMES)
+    with running(*track_line(video, box), env=AS_A_USER):
+        command_rate = rate(lambda: rows_so_far(video))
 
-    with page_server(video, Path(scratch) / "work", *sys.argv[1:], env=EVERY_CORE) as (_, address):
+    with page_server(video, Path(scratch) / "work", *sys.argv[1:], env=AS_A_USER) as (_, address):
         ours, floor = [], []
         with av.open(str(video)) as container:
             container.streams.video[0].thread_type = "AUTO"

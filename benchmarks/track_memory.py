@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from common import show
-from long_videos import EVERY_CORE, LOOP, repeat, track_line, write_loop
+from long_videos import AS_A_USER, LOOP, repeat, track_line, write_loop
 
 # A child's own figure would start from the size of the process that forked it.
 MEASURING = """
@@ -21,7 +21,7 @@ def megabytes(video: Path, box: tuple[int, ...], n_frames: int) -> float:
     middle = n_frames // 2 // LOOP * LOOP
     flags = "--box-frame", middle, "--end", n_frames - 1, "--video", video.with_name("boxes.mp4")
     line = [sys.executable, "-c", MEASURING, *track_line(video, box, *flags)]
-    return float(subprocess.check_output(line, env=EVERY_CORE))
+    return float(subprocess.check_output(line, env=AS_A_USER))
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -3,10 +3,11 @@
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from common import show, timed
-from long_videos import EVERY_CORE, repeat, track_line, write_loop
+from long_videos import AS_A_USER, repeat, rows_so_far, track_line, write_loop
 
 N_FRAMES = 300
 PLAIN_SCRIPT = """
@@ -19,8 +20,19 @@ while (read := capture.read())[0]:
 
 
 def seconds(line: list[str], repeats: int) -> float:
-    options = {"env": EVERY_CORE, "capture_output": True, "check": True}
+    options = {"env": AS_A_USER, "capture_output": True, "check": True}
     return timed(subprocess.run, line, repeats=repeats, **options)[0]
+
+
+def seconds_to_start(video: Path, box: tuple[int, ...]) -> float:
+    """Until the row of the first frame after the boxed one is written."""
+    video.with_name("track.partial.csv").unlink(missing_ok=True)
+    start = time.perf_counter()
+    with subprocess.Popen(track_line(video, box), env=AS_A_USER, stderr=subprocess.DEVNULL) as run:
+        while rows_so_far(video) < 2 and run.poll() is None:
+            time.sleep(0.002)
+        run.kill()
+        return time.perf_counter() - start
 
 
 with tempfile.TemporaryDirectory() as scratch:
@@ -32,8 +44,8 @@ with tempfile.TemporaryDirectory() as scratch:
             seconds(track_line(video, box), 2),
             seconds([sys.executable, "-c", PLAIN_SCRIPT, str(video), *map(str, box)], 1),
         ),
-        "one tracked frame and exit, against import cv2": (
-            seconds(track_line(video, box, "--end", 1), 5),
+        "the first tracked frame, against import cv2": (
+            min(seconds_to_start(video, box) for _ in range(5)),
             seconds([sys.executable, "-c", "import cv2"], 5),
         ),
     }

@@ -1,5 +1,6 @@
 """The entry point, and how errors become one line and an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -45,7 +46,12 @@ def main() -> None:
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    sys.exit(run(sys.argv[1:]))
+    # Importing Numba makes objects by the hundred thousand, and few are garbage. Looking through
+    # them, as they load and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(10_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(args: list[str]) -> int:

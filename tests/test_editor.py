@@ -158,6 +158,7 @@ def test_stopped_work_is_saved_and_goes_on(video, tmp_path):
         first.add_target(0, (0, 1, 9, 9))
         first.start()
         wait_until(lambda: 14 in first.seen)
+        assert first.snapshot().n_due == 26
         first.stop()
         assert first.snapshot().n_due == 25
         first.export(tmp_path / "part.csv", "csv")

@@ -41,13 +41,15 @@ class LegProgress:
 
     def advance(self, frame: Frame, make_tracker: Callable[[], Tracker]) -> None:
         tracker, place = self._tracker or make_tracker(), self._n_passed
-        self._tracker, self._n_passed = None, 0  # If the step fails, the tracker is spoiled.
-        values = values_of(*step(tracker, frame, self.leg.box, place == 0))
-        if place == self.n_done:
-            self._values[place] = values
-            self.n_done += 1
-        if self.is_due:
-            self._tracker, self._n_passed = tracker, place + 1
+        goes_on = False
+        try:
+            values = values_of(*step(tracker, frame, self.leg.box, place == 0))
+            if place == self.n_done:
+                self._values[place] = values
+                self.n_done += 1
+            goes_on = self.is_due
+        finally:  # A tracker that has finished is let go, and so is one that failed halfway.
+            self._tracker, self._n_passed = (tracker, place + 1) if goes_on else (None, 0)
 
 
 def track_legs(
