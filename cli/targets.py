@@ -17,7 +17,7 @@ tracker_options = options.together(
     click.option(
         "--tracker",
         metavar="NAME",
-        help="Another than the default: tvp, siftt, psp, csrt, kcf, mil or module:Class.",
+        help="In place of the default: tvp, siftt, psp, csrt, kcf, mil or module:Class.",
     ),
     click.option(
         "--seed", default=0, show_default=True, help="The same seed gives the same track."

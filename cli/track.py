@@ -51,8 +51,8 @@ def track(
 
     \b
     Examples:
-      priortrack track clip.mp4 --box 120,80,40,60 --out track.csv --video track.mp4
-      priortrack track clip.mp4 --box 120,80,40,60 --box-frame 300 --end 900 --out coco.json
+      priortrack track clip.mp4 --box 120,80,40,60 --out a.csv --video a.mp4
+      priortrack track clip.mp4 --box 120,80,40,60 --box-frame 300 --out a.json
     """
     from priortrack.tracking import Span, track_to_files
 

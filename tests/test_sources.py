@@ -107,6 +107,17 @@ def test_a_recording_that_starts_between_keyframes_starts_at_the_next(tmp_path):
     assert [number_shown(frame.image) for frame in played] == list(range(12, N_FRAMES))
 
 
+def test_a_broadcast_that_lost_some_bytes_is_numbered_as_it_plays(tmp_path):
+    path = encode_video(tmp_path / "a.ts", FRAMES, g=12, bf=0, crf=5)
+    with av.open(str(path)) as container:
+        lost = [packet.pos for packet in container.demux()][20] + 188
+    data = path.read_bytes()
+    path.write_bytes(data[:lost] + data[lost + 188 :])
+    played = [frame.time for frame in priortrack.open_source(path)]
+    assert open_seekable(path).count() == len(played)
+    assert next(open_seekable(path).frames(40)).time == played[40]
+
+
 def test_joined_recordings_whose_clock_restarts_keep_every_frame(tmp_path):
     parts = [encode_video(tmp_path / f"{n}.ts", FRAMES[n : n + 25], g=12) for n in (0, 25)]
     (joined := tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))

@@ -81,6 +81,7 @@ def test_the_video_shows_the_box_at_the_sources_timing(cli, animation, tmp_path)
         (["cat", "--video", "out.gif"], ["out.gif", ".mp4"]),
         (["cat", "--out", "notes.txt"], ["notes.txt", ".csv"]),
         (["old.mp4", "--box", BOX], ["different files"]),
+        (["old.partial.mp4", "--box", BOX], ["different files"]),
     ],
 )
 def test_bad_input_is_one_line_and_loses_nothing(cli, clip, tmp_path, monkeypatch, args, words):

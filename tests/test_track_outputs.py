@@ -86,7 +86,7 @@ def test_rows_and_overlay_cover_the_range_at_its_true_times(cli, video, tmp_path
     [
         (["--start", 6], ["has 6 frames", "no frame 6"]),
         (["--box-frame", 60], ["has 6 frames", "no frame 60"]),
-        (["--start", -1], ["--start", "0 or more"]),
+        (["--start", -1], ["--start", "from 0"]),
         (["--start", 4, "--end", 1], ["--start 1 --end 4 --box-frame 4"]),
         (["--start", 2, "--end", 4, "--box-frame", 1], ["--box-frame", "from 2 to 4"]),
         (["--out", "a.txt"], ["a.txt", "--format otb"]),

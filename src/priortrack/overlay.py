@@ -14,9 +14,10 @@ from priortrack.errors import InputError
 from priortrack.files import check_suffix, replacing
 from priortrack.frames import eight_bit, white_level
 from priortrack.sources import Frame
+from priortrack.track_formats import partial_path
 from priortrack.trackers.base import Result
 
-_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
+_SUFFIXES = (".mp4", ".m4v", ".mov")
 _TICK = Fraction(1, 90_000)
 _FAR = 1 << 20
 _MAX_SIDE = 16384
@@ -66,7 +67,7 @@ def overlay_writer(path: Path, rate: Fraction) -> Iterator[Callable[[Frame, Resu
                 yield encoder.write
         except BaseException as error:
             if encoder.is_playable:
-                scratch.replace(partial := path.with_suffix(f".partial{path.suffix}"))
+                scratch.replace(partial := partial_path(path))
                 error.add_note(f"the video so far is kept in {partial}")
             raise
 

@@ -208,15 +208,18 @@ def _from_keyframe(video: Video, key_stamp: int, wanted: int) -> Iterator[Packet
 
 def _scan_packets(video: Video, first_stamp: int, n_wanted: int | None) -> _Scan | None:
     """None if the stamps are missing or repeat, or the clock jumps back."""
-    scan, latest = _Scan(), None
+    scan, latest, is_torn = _Scan(), None, False
     limit = n_wanted and n_wanted + _MOST_REORDERED
     with _noting_the_end(scan, limit):
         for packet in video.packets():
             if not packet.size or packet.is_discard:
                 continue
+            if is_torn:  # Only decoding tells whether a torn packet in the middle gives a frame.
+                return None
+            is_torn = packet.is_corrupt
             if packet.pts is None or (packet.is_keyframe and latest and packet.pts <= latest):
                 return None
-            if packet.pts >= first_stamp and not packet.is_corrupt:
+            if packet.pts >= first_stamp and not is_torn:
                 latest = max(packet.pts, latest or packet.pts)
                 scan.stamps.append(packet.pts)
                 _note_key(scan, packet)

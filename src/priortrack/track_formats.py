@@ -29,3 +29,8 @@ def choose_format(out: Path, name: str | None) -> str:
     if out.exists() and out.name.lower().startswith(("groundtruth", "gt.")):
         raise InputError(f"{out} looks like ground truth: give another --out")
     return name
+
+
+def partial_path(path: Path) -> Path:
+    """Where unfinished work is kept."""
+    return path.parent / f"{path.stem}.partial{path.suffix}"

@@ -17,8 +17,10 @@ from priortrack.overlay import overlay_writer
 from priortrack.progress import progress_bar
 from priortrack.rows import Row, RowFile, values_of
 from priortrack.sources import Frame, Frames, open_source, seekable
-from priortrack.track_formats import FORMATS, choose_format
+from priortrack.track_formats import FORMATS, choose_format, partial_path
 from priortrack.trackers.base import Result, Tracker
+
+_LAST_FRAME = 10**9  # A year of video.
 
 Target = tuple[Tracker, ArrayLike]  # and its first box
 
@@ -32,16 +34,16 @@ class Span:
     box_frame: int | None = None  # where the boxes were drawn; by default `start`
 
     def __post_init__(self) -> None:
-        check_integer("--start", self.start, 0)
+        check_integer("--start", self.start, 0, _LAST_FRAME)
         if self.end is not None:
-            check_integer("--end", self.end, 0)
+            check_integer("--end", self.end, 0, _LAST_FRAME)
             if self.end < self.start:
                 raise InputError(
                     f"--end {self.end} is before --start {self.start}: to track backward, give "
                     f"--start {self.end} --end {self.start} --box-frame {self.start}"
                 )
         check_integer(
-            "--box-frame", self.boxed, self.start, np.inf if self.end is None else self.end
+            "--box-frame", self.boxed, self.start, _LAST_FRAME if self.end is None else self.end
         )
 
     @property
@@ -84,13 +86,13 @@ def track_to_files(
     Rows go to NAME.partial.csv as they come. No other file is touched unless tracking finishes.
     """
     format_name = choose_format(out, format_name)
-    partial = out.with_suffix(".partial.csv") if FORMATS[format_name] else out / "partial.csv"
     if (corners or times) and format_name != "csv":
         raise InputError(f"{format_name} has no place for --corners or --times: leave them out")
-    paths = [Path(path).resolve() for path in (source, out, video) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError(f"the source {source}, --out and --video must be different files")
+    if video and Path(source).resolve() in (video.resolve(), partial_path(video).resolve()):
+        raise InputError(f"the source {source} and --video must be different files")
     frames = open_source(source, threaded=True)
+    named = out.with_suffix(".csv") if FORMATS[format_name] else out / f"{frames.stem}.csv"
+    partial = partial_path(named)
     check_not_truth(Path(source), out)
     stop = None if span.end is None else span.end + 1
     n_stated = min(filter(None, [frames.n_frames, stop]), default=None)

@@ -7,6 +7,7 @@ import * as timeline from "./timeline.js";
 
 // Watching takes the tracker's cores, so it is done sparingly and at a modest size.
 const WATCH_EVERY = 200;
+const WATCH_REST = 3; // times as long as the last look took
 const WATCH_WIDTH = 480;
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -149,14 +150,16 @@ async function poll() {
   if (isPolling) return;
   isPolling = true;
   try {
-    while (state.is_tracking) {
-      await sleep(WATCH_EVERY);
+    for (let took = 0; state.is_tracking; ) {
+      await sleep(Math.max(WATCH_EVERY, WATCH_REST * took));
+      const start = performance.now();
       const frame = motion === "watch" && (await fetchFrame("latest", WATCH_WIDTH));
       if (frame && motion === "watch") {
         wanted = frame.number;
         show(frame);
       }
       await update("GET", "state");
+      took = Math.min(performance.now() - start, 500);
     }
   } finally {
     isPolling = false;
