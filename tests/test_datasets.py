@@ -215,7 +215,7 @@ def test_uav123s_parts_start_where_got10k_starts_them(tmp_path, anno, step):
 @pytest.mark.parametrize(
     ("make", "lost", "cause"),
     [
-        (make_got10k, "00000003.jpg", "7 frames.*8 rows"),
+        (make_got10k, "00000003.jpg", "7 frames.*8 rows: add the frames"),
         (make_lasot, "img/00000008.jpg", "7 frames.*8 rows"),
         (make_uav123, "000003.jpg", "lacks frame 3"),
         (make_temple_color, "img/0007.jpg", "lacks frame 7"),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from priortrack import InputError, read_dataset, score_boxes
+from priortrack.datasets import frame_files
 
 
 def make_sequence(folder, n_frames, n_rows, name="groundtruth_rect.txt"):
@@ -43,6 +44,10 @@ def test_a_users_own_sequence_is_never_shifted_silently(tmp_path):
     folder = make_sequence(tmp_path / "mine", 81, 74)
     with pytest.raises(InputError, match=r"81 frames.*74 rows.*frames\.txt"):
         read_dataset(folder)
+    assert len(frame_files(folder)) == 81  # With a box of their own, users need no truth.
+    (folder / "frames.txt").write_text("8,82\n")
+    with pytest.raises(InputError, match="from 1 to 81"):
+        frame_files(folder)
     (folder / "frames.txt").write_text("8,81\n")
     assert read_dataset(folder)[0].frames[0].name == "8.jpg"
 

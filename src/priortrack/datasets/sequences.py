@@ -49,15 +49,16 @@ class Sequence:
         mend: str = "give one row for each frame",
         **more: Any,
     ) -> Self:
-        """From `boxes` as `file` has them. `mend` says what to do if their count is wrong."""
-        if len(boxes) != len(footage):
-            raise InputError(
-                f"{folder} has {len(footage)} frames but {file.name} has {len(boxes)} rows: {mend}"
-            )
+        """From `boxes` as `file` has them. `mend` says what to do if they are too few."""
         truth = np.where(is_labelled(boxes)[:, None], moved(boxes, -conventions.origin), np.nan)
         if not is_labelled(truth[:1]).any():
             raise InputError(
                 f"{file} has no box for the first frame, frame 0, where tracking starts: add it"
+            )
+        if len(boxes) != len(footage):
+            mend = mend if len(boxes) < len(footage) else "add the frames, or delete the extra rows"
+            raise InputError(
+                f"{folder} has {len(footage)} frames but {file.name} has {len(boxes)} rows: {mend}"
             )
         return cls(name, folder, footage, truth, conventions, **more)
 

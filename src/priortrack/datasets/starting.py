@@ -1,6 +1,5 @@
 """What `track` needs of a source that may be a dataset's sequence."""
 
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +10,17 @@ from priortrack.datasets.folders import Folder
 from priortrack.datasets.sequences import Sequence
 from priortrack.errors import InputError
 
-logger = logging.getLogger(__name__)
-
 
 def frame_files(folder: Path) -> list[Path]:
     """The frames of a plain folder, or those of a sequence folder that its benchmark uses."""
+    listed = Folder(folder)
     try:
         targets = _first_targets(folder)
-    except InputError as error:  # With a box of their own, users need no truth.
-        files = Folder(folder).frames(*FRAME_FOLDERS).files
-        logger.warning("using every frame, for the ground truth is amiss: %s", error)
-        return files
-    return (targets[0].footage if targets else Folder(folder).frames(*FRAME_FOLDERS)).files
+    except InputError:
+        if listed.matching(r"(.+_)?frames\.txt"):  # A stated range is never passed over.
+            raise
+        targets = []  # With a box of their own, users need no truth.
+    return (targets[0].footage if targets else listed.frames(*FRAME_FOLDERS)).files
 
 
 def first_boxes(source: Path) -> list[np.ndarray]:

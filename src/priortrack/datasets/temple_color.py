@@ -12,7 +12,8 @@ from priortrack.files import folder_name
 
 def find(folder: Folder) -> list[Scene]:
     files = folder.matching(r".+_gt\.txt")
-    if not (files and (folder.get("img", "imgs") or folder.matching(r".+_frames\.txt"))):
+    own = f"{folder_name(folder.path).lower()}_gt.txt"
+    if not (files and (folder.get("img", "imgs", own) or folder.matching(r".+_frames\.txt"))):
         return []
     return [Scene(folder.path, lambda: [_read(folder, file, len(files)) for file in files])]
 
