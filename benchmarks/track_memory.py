@@ -1,6 +1,5 @@
 """The peak memory of `priortrack track` over 2,000 frames and over 20,000, on Linux."""
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -8,20 +7,15 @@ from pathlib import Path
 from common import show
 from long_videos import AS_A_USER, LOOP, repeat, track_line, write_loop
 
-# A child's own figure would start from the size of the process that forked it.
-MEASURING = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3)
-"""
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from helpers import peak_megabytes
 
 
 def megabytes(video: Path, box: tuple[int, ...], n_frames: int) -> float:
     """Half is tracked backward and half forward, and the overlay is written."""
     middle = n_frames // 2 // LOOP * LOOP
     flags = "--box-frame", middle, "--end", n_frames - 1, "--video", video.with_name("boxes.mp4")
-    line = [sys.executable, "-c", MEASURING, *track_line(video, box, *flags)]
-    return float(subprocess.check_output(line, env=AS_A_USER))
+    return peak_megabytes(*track_line(video, box, *flags), env=AS_A_USER)
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -32,6 +32,16 @@ def command(*args, **options):
     return subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
 
 
+def peak_megabytes(*line, **options):
+    """Through a small go-between, for a child's figure starts from its parent's size."""
+    code = (
+        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1e3)"
+    )
+    line = [sys.executable, "-c", code, *map(str, line)]
+    return float(subprocess.check_output(line, stderr=subprocess.DEVNULL, **options))
+
+
 def assert_refused(done, *words):
     """Status 2 and one line that has each of the words."""
     assert done.returncode == 2, done.stderr

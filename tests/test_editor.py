@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from priortrack import InputError
 from priortrack.editor import Editor
+from priortrack.errors import WorkError
 from priortrack.rows import BOX, COLUMNS, CONFIDENCE, LOST
 from priortrack.saved_work import SavedWork
 from priortrack.sources import open_seekable
@@ -189,6 +190,14 @@ def test_a_trackers_failure_is_told_and_keeps_the_rows(video, tmp_path):
         editor.wait()
         assert "ZeroDivisionError" in editor.problem
         assert np.isfinite(editor.snapshot().tables[0][:, LOST]).sum() == 6
+
+
+def test_a_cancelled_overlay_is_not_written(editor, tmp_path):
+    editor.add_target(0, (0, 1, 9, 9))
+    editor.cancel_exports()
+    with pytest.raises(WorkError, match="cancelled"):
+        editor.export_video(tmp_path / "a.mp4")
+    assert not (tmp_path / "a.mp4").exists()
 
 
 def test_a_cut_video_opens_as_far_as_it_goes_and_says_so(tmp_path):

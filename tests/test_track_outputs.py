@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 from got10k.experiments import ExperimentGOT10k
 from helpers import (
+    ROOT,
     assert_refused,
+    bin_path,
     encode_video,
     number_shown,
     numbered_frames,
+    peak_megabytes,
     python_loop,
     read_rows,
     write_video,
@@ -173,6 +176,17 @@ def test_coco_names_frames_as_cvat_does_and_joins_boxes_into_tracks(video, clip,
     assert (coco["images"][0]["width"], coco["images"][0]["height"]) == (480, 320)
     assert [a["id"] for a in coco["annotations"]] == [1, 2, 3, 4]
     assert {a["category_id"] for a in coco["annotations"]} == {c["id"] for c in coco["categories"]}
+
+
+def test_ten_times_the_frames_take_no_more_memory(tmp_path):
+    frames = numbered_frames(1, (32, 32)) * 20_000
+    video = encode_video(tmp_path / "long.mp4", frames, preset="ultrafast", threads=1)
+    line = bin_path("priortrack"), "track", video, *DRIFT, *TWO[:2], "--out", tmp_path / "a.json"
+    short, long = (
+        peak_megabytes(*line, "--box-frame", n // 2, "--end", n - 1, cwd=ROOT / "tests")
+        for n in (2_000, 20_000)
+    )
+    assert long < 1.1 * short
 
 
 def test_the_overlay_keeps_the_colours(tmp_path):

@@ -30,8 +30,14 @@ def serve(editor: Editor, port: int, announce: Callable[[str], None]) -> None:
         lifespan="off",
         ws="none",
         proxy_headers=False,
-        timeout_graceful_shutdown=1,
+        timeout_graceful_shutdown=10,
     )
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            editor.cancel_exports()  # It waits for the requests in hand.
+            await super().shutdown(sockets)
+
     with listener, contextlib.suppress(KeyboardInterrupt):
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/")
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])

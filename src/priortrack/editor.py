@@ -39,7 +39,7 @@ class Editor:
         except InputError as error:
             self.problem = str(error)
         self._lock, self._reading = threading.RLock(), threading.Lock()
-        self._pause, self._closed = threading.Event(), threading.Event()
+        self._pause, self._cancelled = threading.Event(), threading.Event()
         self._worker: threading.Thread | None = None
         self._legs: dict[Leg, LegProgress] = {}
         self._stitched_counts: list[int] | None = None
@@ -49,10 +49,14 @@ class Editor:
         self.height, self.width = self.frame(0).image.shape[:2]
 
     def close(self) -> None:
-        self._closed.set()
+        self.cancel_exports()
         self.stop()
         with self._reading:
             self._resources.close()
+
+    def cancel_exports(self) -> None:
+        """For good. An overlay can take minutes, which nobody who is leaving wants to wait."""
+        self._cancelled.set()
 
     def frame(self, number: int) -> Frame:
         self.check_frame(number)
@@ -136,8 +140,8 @@ class Editor:
             contextlib.closing(self.source.frames(0, self.n_frames)) as frames,
         ):
             for frame in frames:
-                if self._closed.is_set():
-                    raise WorkError("the video was closed before its overlay was written")
+                if self._cancelled.is_set():
+                    raise WorkError("the export was cancelled")
                 draw(frame, snapshot.row(frame.number).results)
 
     def _snapshot_to_export(self) -> "Snapshot":
