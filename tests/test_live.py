@@ -67,6 +67,14 @@ def test_a_stream_gives_its_frames_with_their_times(recording):
     assert [frame.time * 25 for frame in frames] == list(range(200))
 
 
+def test_a_web_cameras_stream_of_jpegs_is_read():
+    jpegs = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in numbered_frames(9)]
+    part = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
+    with broadcasting(b"".join(part % (len(jpeg), jpeg) for jpeg in jpegs)) as host:
+        frames = priortrack.open_source(f"http://{host}/video")
+        assert [number_shown(frame.image) for frame in frames] == list(range(9))
+
+
 def test_a_range_of_a_stream_is_tracked(cli, recording, tmp_path):
     out = tmp_path / "out.csv"
     with broadcasting(recording.read_bytes(), then_stall=True) as host:

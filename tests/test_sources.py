@@ -16,6 +16,7 @@ from helpers import encode_video, number_shown, numbered_frames, write_video
 import priortrack
 from priortrack import InputError, seeking
 from priortrack.decoding import Video
+from priortrack.frame_index import Index
 from priortrack.frames import check_frame
 from priortrack.images import read_image
 from priortrack.sources import open_seekable
@@ -158,7 +159,7 @@ def test_going_backward_decodes_each_frame_about_once(tmp_path, decoded):
 
 def test_going_backward_holds_few_frames_of_a_long_group(tmp_path, monkeypatch):
     monkeypatch.setattr(seeking, "_HELD_BYTES", 100_000)  # About eight frames.
-    reader = seeking.Reader(seeking.Index(encode_video(tmp_path / "a.mp4", FRAMES, g=99)), False)
+    reader = seeking.Reader(Index(encode_video(tmp_path / "a.mp4", FRAMES, g=99)), False)
     for number in reversed(range(N_FRAMES)):
         assert number_shown(reader.read(number).to_ndarray(format="bgr24")) == number
         assert len(reader._held) <= 8

@@ -10,9 +10,10 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from priortrack.errors import InputError
-from priortrack.frames import MAX_PIXELS, check_size
+from priortrack.frames import MAX_PIXELS, check_size, too_large
 
 DEFAULT_RATE = Fraction(30)
+FAULTS = (av.FFmpegError, EOFError)
 # A playlist could otherwise send FFmpeg from a file to the network.
 _FILES_ONLY = {"protocol_whitelist": "file"}
 _DECODER_LIMITS = {"max_pixels": str(MAX_PIXELS)}
@@ -123,6 +124,21 @@ class Video:
         if "mp4" in self.formats:
             return (self.stream.duration or 0) * tick
         return (self.container.duration or 0) / av.time_base if "matroska" in self.formats else 0
+
+
+def first_frame(video: Video, frames: Iterator[av.VideoFrame] | None = None) -> av.VideoFrame:
+    try:
+        return next(frames or video.decode(video.packets()))
+    except (*FAULTS, StopIteration) as error:
+        if not video.stream.width:  # FFmpeg forgets a size that it refuses.
+            raise too_large(f"{video.name} has a damaged header, or") from None
+        raise damaged(video.name, 0, explain(error) or "no frame can be decoded") from None
+
+
+def damaged(name: object, number: int, reason: str) -> InputError:
+    return InputError(
+        f"{name} is damaged or cut short at frame {number} ({reason}): copy or encode it again"
+    )
 
 
 def explain(error: Exception) -> str:

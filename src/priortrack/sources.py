@@ -16,12 +16,13 @@ import cv2
 import numpy as np
 
 from priortrack.datasets import frame_files
-from priortrack.decoding import DEFAULT_RATE, Video, explain
+from priortrack.decoding import DEFAULT_RATE, FAULTS, Video, explain
 from priortrack.errors import InputError, check_integer
 from priortrack.files import PathLike, folder_name, naming
+from priortrack.frame_index import Index
 from priortrack.images import read_image
 from priortrack.read_ahead import read_ahead
-from priortrack.seeking import Index, Reader
+from priortrack.seeking import Reader
 
 _ADDRESS = re.compile(r"(?P<scheme>[a-z]{2,}://)(?:[^/]*@)?(?P<place>[^?#]*).*", re.IGNORECASE)
 _CAMERA = re.compile(r"camera:(\d{1,2})")
@@ -192,7 +193,7 @@ class _Stream(_Live):
                         for decoded in video.decode([packet]):
                             yield _frame_of(video, decoded, number)
                             number += 1
-            except (av.FFmpegError, EOFError) as error:
+            except FAULTS as error:
                 raise InputError(
                     f"{self.name} broke off at frame {number} ({explain(error)}): check its sender"
                 ) from None
