@@ -10,7 +10,7 @@ from priortrack.flows import learn_prior
 rows = []
 with prefect_server() as scratch:
     for n_workers in 1, 2:
-        with dask_cluster(n_workers, scratch) as scheduler:
+        with dask_cluster(n_workers) as scheduler:
             where = {"store": f"{scratch}/store-{n_workers}", "scheduler": scheduler}
             learn_prior([DATA / "prior"], n_atoms=16, n_descriptors=50_000, **where)  # Start-up.
             seconds, result = timed(

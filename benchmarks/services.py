@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 
 from priortrack.tasks.children import child_process
+from priortrack.tasks.local_cluster import starting_cluster
 
 
 @contextlib.contextmanager
@@ -22,6 +23,6 @@ def prefect_server() -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def dask_cluster(n_workers: int, scratch: str) -> Iterator[str]:
-    with child_process("priortrack.tasks.local_cluster", str(n_workers), scratch) as child:
+def dask_cluster(n_workers: int) -> Iterator[str]:
+    with starting_cluster(n_workers) as child:
         yield child.address()

@@ -67,7 +67,7 @@ if __name__ == "__main__":
     from common import show
     from services import dask_cluster, prefect_server
 
-    with prefect_server() as scratch, dask_cluster(N_WORKERS, scratch) as scheduler:
+    with prefect_server() as scratch, dask_cluster(N_WORKERS) as scheduler:
         write_dataset(Path(scratch, "data"))
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             sizes = list(map(int, sys.argv[1:])) or [1_000, 10_000]

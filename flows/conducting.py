@@ -83,6 +83,7 @@ class Conductor:
             configurations, clips, seeds, self.request.store, self.request.tally
         )
         self._failures: dict[tuple[str | None, str], Exception] = {}
+        self._failed_runs: set[tuple[Unit, int]] = set()
 
         self._to_learn: dict[PriorSettings, PriorRecipes] = {}
         self._given: list[Prior] = []
@@ -167,8 +168,7 @@ class Conductor:
         for settings, recipes in self._to_learn.items():
             entry = PriorStages(recipes, request).dictionary()
             experiment.atoms[settings] = Atoms.of_dictionary(entry)
-        self._failures.clear()
-        if runs := experiment.missing_runs():
+        if runs := [run for run in experiment.missing_runs() if run not in self._failed_runs]:
             request.stage("track", functools.partial(self._track, runs))
         scorings = experiment.missing_scores()
         if self._is_scored and (first := next(scorings, None)):
@@ -194,6 +194,7 @@ class Conductor:
                 if failure:
                     label = experiment.configurations[unit.configuration].label
                     self._failures[label, experiment.clips[unit.clip].name] = failure
+                    self._failed_runs.add((unit, start))
                 else:
                     self.request.tally.computed(job.recipe)
                 bar.update(experiment.length(unit, start))

@@ -101,11 +101,10 @@ class PriorStages:
             logger.info("computing the %s", recipe.kind)
             # By name, for the stages import Dask and Numba, which a cached answer does without.
             entry: Entry = getattr(tasks, stage)(self._recipes, store, cluster, *inputs)
+            tally.computed(recipe)
             return entry
 
-        entry = self._request.stage(recipe.kind, compute)
-        tally.computed(recipe)
-        return entry
+        return self._request.stage(recipe.kind, compute)
 
 
 def _assemble(

@@ -6,7 +6,7 @@ from typing import Any
 
 from priortrack.errors import InputError
 from priortrack.files import PathLike, check_suffix, replacing
-from priortrack.report.page import render
+from priortrack.report.record import Record
 from priortrack.storage import experiments
 from priortrack.storage.objects import StoreError
 from priortrack.storage.store import Store
@@ -32,7 +32,7 @@ def report(
     folder = Path(export).expanduser().absolute() if export else None
     if folder and folder.is_file():
         raise InputError(f"{export} is a file: give --export a folder")
-    _write(path, render(record))
+    _write(path, _render(record))
     if folder:
         from priortrack.report import exports
 
@@ -54,7 +54,7 @@ def leave_report(
     """Record an experiment, and write its page to `out`, or else to the store."""
     entry = store.find(recorder.recipe)
     record = experiments.read_record(store, entry) if entry else recorder.gather(command)
-    page = render(record)
+    page = _render(record)
     left = {"experiment": None, "report": str(out) if out else None}
     try:
         if not entry:
@@ -67,6 +67,12 @@ def leave_report(
     if out:
         _write(out, page)
     return left
+
+
+def _render(record: Record) -> bytes:
+    from priortrack.report.page import render  # A flow's work starts without Jinja.
+
+    return render(record)
 
 
 def _write(path: Path, page: bytes) -> None:

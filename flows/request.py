@@ -1,18 +1,19 @@
 """One call of a flow: its store, its counts, and the services that it starts if it must."""
 
-import contextlib
 import functools
 import logging
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from priortrack.errors import InputError, check_integer
+from priortrack.flows.services import shared_services
 from priortrack.storage.entries import DamagedEntryError
 from priortrack.storage.store import Store
-from priortrack.tasks.children import Child, child_process
 from priortrack.tasks.tally import Tally
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 class _WorkNeededError(Exception):
-    """The store alone cannot answer."""
+    """The store alone cannot answer. Its arguments are those of `Request.stage`."""
 
 
 class Request:
@@ -51,30 +52,38 @@ class Request:
     ) -> _Result:
         """What `body` returns. Workers must be able to see `paths`.
 
-        `body` is first tried against the store alone. Only if it asks for a `stage` are Prefect and
-        Dask imported and started, and then it runs again from the top as a flow. Whenever an
-        entry proves damaged, `forget` drops what the caller remembers of the store.
+        `body` is first tried against the store alone. Only if it asks for a `stage` are Dask and
+        Prefect loaded. That stage is then the flow run's first task, after which `body` runs again
+        from the top. Whenever an entry proves damaged, `forget` drops what the caller remembers.
         """
-        with contextlib.suppress(_WorkNeededError):
+        try:
             return self._repairing(body, forget)
-        # The server and the workers start first, and load while this process loads Prefect.
-        with _starting_server() as server:
-            from priortrack.tasks.cluster import starting_cluster
+        except _WorkNeededError as needed:
+            name, compute = needed.args
+        with shared_services() as services:
+            server = services.spare_server
+            self._cluster = cluster = services.cluster(self.scheduler, self.workers)
+            from priortrack.tasks.cluster import naming_losses
 
-            with starting_cluster(self.scheduler, self.workers) as connect:
-                from priortrack.flows.running import run_flow
+            with naming_losses():
+                cluster.check(self.store, paths)
+                # Prefect takes seconds to load, and its server more: workers need not idle.
+                begun = [_begin(compute, cluster)]
+                from priortrack.flows.running import run_flow, run_task
 
-                def work() -> _Result:
-                    self._cluster = connect()
-                    self._cluster.check(self.store, paths)
-                    return self._repairing(body, forget)
+                def resume() -> _Result:
+                    if begun:
+                        run_task(name, begun.pop().result)
+                    return body()
 
-                return run_flow(self.flow, self.parameters, server, work)
+                return run_flow(
+                    self.flow, self.parameters, server, lambda: self._repairing(resume, forget)
+                )
 
     def stage(self, name: str, compute: Callable[["Cluster"], _Result]) -> _Result:
-        """Run `compute` as a Prefect task."""
+        """Run `compute` as a Prefect task. It must leave what it makes in the store."""
         if self._cluster is None:
-            raise _WorkNeededError
+            raise _WorkNeededError(name, compute)
         from priortrack.flows.running import run_task
 
         return run_task(name, functools.partial(compute, self._cluster))
@@ -97,11 +106,21 @@ class Request:
         return body()
 
 
-def _starting_server() -> contextlib.AbstractContextManager[Child | None]:
-    """A temporary server, unless the user plainly has one. If a profile names one, it gives up."""
-    if os.environ.get("PREFECT_API_URL"):
-        return contextlib.nullcontext()
-    return child_process("priortrack.flows.local_server", "0", "temporary")
+def _begin(compute: Callable[["Cluster"], _Result], cluster: "Cluster") -> Future[_Result]:
+    """Start a stage on a thread, and return once the cluster has work or the stage has ended."""
+    outcome: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(compute(cluster))
+        except BaseException as error:
+            outcome.set_exception(error)
+        cluster.is_working.set()
+
+    cluster.is_working.clear()
+    threading.Thread(target=run, daemon=True).start()  # A pool would make Ctrl-C wait for it.
+    cluster.is_working.wait()
+    return outcome
 
 
 def _plain(value: Any) -> Any:

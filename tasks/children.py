@@ -19,13 +19,14 @@ _STOP_SECONDS = 10
 
 class Child:
     def __init__(self, module: str, process: subprocess.Popen[str]) -> None:
-        self._module, self._process = module, process
+        self._module, self._process, self._address = module, process, ""
 
     def address(self) -> str:
         """Wait for the address that it announces when it is ready."""
         assert self._process.stdout is not None
-        if line := self._process.stdout.readline().strip():
-            return line
+        self._address = self._address or self._process.stdout.readline().strip()
+        if self._address:
+            return self._address
         raise WorkError(f"{self._module} did not start: see its messages above")
 
     def is_running(self) -> bool:

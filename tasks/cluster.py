@@ -1,32 +1,27 @@
-"""Joining or starting a Dask cluster, and running work on it."""
+"""Joining a Dask cluster, and running work on it."""
 
 import contextlib
 import itertools
 import logging
 import os
 import socket
-import sys
-import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dask.system import CPU_COUNT
 from dask.utils import funcname
 from distributed import Client, Future, KilledWorker, as_completed
 from distributed.client import FutureCancelledError
-from distributed.system import MEMORY_LIMIT
 
 from priortrack.errors import InputError, WorkError
 from priortrack.progress import progress_bar
 from priortrack.storage.store import Store
-from priortrack.tasks.children import child_process
 from priortrack.tasks.versions import environment
 from priortrack.tasks.workers import prepare_worker
 
 _Item = TypeVar("_Item")
 _Tag = TypeVar("_Tag")
-_MEMORY_PER_WORKER = 1 << 30
 # Enough waiting tasks to keep every thread fed, and so few that the client's memory stays flat.
 _TASKS_PER_THREAD = 8
 
@@ -36,6 +31,7 @@ logger = logging.getLogger(__name__)
 class Cluster:
     def __init__(self, client: Client) -> None:
         self.client = client
+        self.is_working = threading.Event()  # Set whenever work is sent.
         self._environment = environment()
 
     def check(self, store: Store, paths: Sequence[Path]) -> None:
@@ -73,6 +69,7 @@ class Cluster:
         future: Future[Any] = self.client.submit(
             _on_worker, self._environment, function, *args, key=key, **placement
         )
+        self.is_working.set()
         return future
 
     def as_finished(
@@ -127,34 +124,20 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def starting_cluster(
-    scheduler: str | None, n_workers: int | None
-) -> Iterator[Callable[[], Cluster]]:
-    """Gives a function that connects. A local cluster starts meanwhile, and stops at the end."""
-    with contextlib.ExitStack() as stack:
-        if scheduler is None:
-            n_workers = n_workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _MEMORY_PER_WORKER))
-            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-            # Workers import users' trackers from wherever this process can.
-            env = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-            module = "priortrack.tasks.local_cluster"
-            child = stack.enter_context(child_process(module, str(n_workers), scratch, env=env))
-
-        def connect() -> Cluster:
-            return Cluster(stack.enter_context(_client(scheduler or child.address())))
-
-        try:
-            yield connect
-        except KilledWorker as error:
-            raise WorkError(
-                f"a task killed every worker that ran it, such as {error.last_worker.address}: "
-                "give workers more memory, or use fewer"
-            ) from None
-        except FutureCancelledError:
-            raise WorkError("the Dask scheduler went away: run again to finish the rest") from None
+def naming_losses() -> Iterator[None]:
+    """Say what to do when a cluster loses its workers or its scheduler."""
+    try:
+        yield
+    except KilledWorker as error:
+        raise WorkError(
+            f"a task killed every worker that ran it, such as {error.last_worker.address}: "
+            "give workers more memory, or use fewer"
+        ) from None
+    except FutureCancelledError:
+        raise WorkError("the Dask scheduler went away: run again to finish the rest") from None
 
 
-def _client(address: str) -> Client:
+def connect(address: str) -> Client:
     try:
         return Client(address, set_as_default=False, timeout=15)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
