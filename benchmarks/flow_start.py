@@ -38,6 +38,7 @@ def measure(line: list, scratch: Path) -> tuple[float, float]:
     """Seconds from the start of a process to its first work, and to its end."""
     (scratch / "log").write_text("")
     env = {**os.environ, "PYTHONPATH": str(scratch)}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # As installed, priortrack is compiled like Prefect.
     start = time.time()
     subprocess.run(line, cwd=scratch, env=env, check=True, capture_output=True)
     return min(map(float, (scratch / "log").read_text().split())) - start, time.time() - start

@@ -12,12 +12,7 @@ from priortrack.cli import options, output
 _sequences = click.option("--sequences", metavar="NAME,...", help="Only these sequences.")
 _protocol = click.option("--protocol", metavar="ope|tre|sre", help="[default: ope, one pass]")
 _experiment = options.together(
-    click.option(
-        "--tracker",
-        multiple=True,
-        metavar="NAME",
-        help="tvp, siftt, psp, csrt, kcf, mil or module:Class; may be repeated.  [default: tvp]",
-    ),
+    options.tracker(multiple=True),
     options.settings,
     options.prior,
     click.option(
@@ -68,7 +63,7 @@ def sweep(as_json: bool, **parameters: Any) -> None:
 
     \b
     Example:
-      priortrack sweep OTB100 --grid lambda1=0.1,0.15 --grid r=0.5,0.8 --choose-on half
+      priortrack sweep OTB100 --tracker tvp --grid lambda1=0.1,0.15 --grid r=0.5,0.8
     """
     from priortrack import flows
 

@@ -30,6 +30,23 @@ def assignments(flag: str, name: str, metavar: str, help: str) -> Decorator:  # 
     )
 
 
+class _TrackerOption(click.Option):
+    """Its help names the trackers, whose registry loads only if the help is shown."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from priortrack.trackers import registry
+
+        self.help = (
+            f"{', '.join(registry._BUILT_IN)} or module:Class{'; may be repeated' * self.multiple}."
+            f"  [default: {registry.DEFAULT_TRACKER}]"
+        )
+        return super().get_help_record(ctx)
+
+
+def tracker(multiple: bool = False) -> Decorator:
+    return click.option("--tracker", cls=_TrackerOption, multiple=multiple, metavar="NAME")
+
+
 settings = assignments("--set", "settings", "KEY=VALUE", "A tracker setting; may be repeated.")
 prior = click.option(
     "--prior",

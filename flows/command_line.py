@@ -9,7 +9,7 @@ import numpy as np
 from priortrack.tasks.grid import listed
 
 # They say where work is done or files go. A config file's content is among the other parameters.
-_LEFT_OUT = ("dataset", "config", "dry_run", "report", "results", "scheduler", "workers")
+_LEFT_OUT = ("dataset", "config", "dry_run", "report", "results", "scheduler", "store", "workers")
 _LISTS = ("seeds", "sequences", "choose_on")
 
 

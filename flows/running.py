@@ -63,8 +63,9 @@ def _server(spare: Child | None) -> Iterator[None]:
                 )
         yield
         return
-    logger.info("starting a temporary Prefect server")
     assert spare is not None
+    if not spare.has_announced:
+        logger.info("starting a temporary Prefect server")
     with temporary_settings({PREFECT_API_URL: spare.address()}):
         try:
             yield

@@ -31,14 +31,11 @@ class Services(contextlib.ExitStack):
     def cluster(self, scheduler: str | None, n_workers: int | None) -> "Cluster":
         if (scheduler, n_workers) not in self._clusters:
             # The workers start first, and load while this process loads Dask.
-            address = (
-                (lambda: scheduler)
-                if scheduler
-                else self.enter_context(starting_cluster(n_workers)).address
-            )
+            place = scheduler or self.enter_context(starting_cluster(n_workers))
             from priortrack.tasks.cluster import Cluster, connect
 
-            self._clusters[scheduler, n_workers] = Cluster(self.enter_context(connect(address())))
+            client = connect(place if isinstance(place, str) else place.address())
+            self._clusters[scheduler, n_workers] = Cluster(self.enter_context(client))
         return self._clusters[scheduler, n_workers]
 
 

@@ -29,6 +29,10 @@ class Child:
             return self._address
         raise WorkError(f"{self._module} did not start: see its messages above")
 
+    @property
+    def has_announced(self) -> bool:
+        return bool(self._address)
+
     def is_running(self) -> bool:
         return self._process.poll() is None
 

@@ -6,10 +6,11 @@ import the caller's script again.
 
 import contextlib
 import logging
-import multiprocessing
+import multiprocessing.util
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 
 from priortrack.tasks.children import Child, child_process, end_with_parent, take_announcer
@@ -37,8 +38,9 @@ def starting_cluster(n_workers: int | None) -> Iterator[Child]:
 
 def main(n_workers: int, scratch: str) -> None:
     announce = take_announcer()
+    tempfile.tempdir = scratch
     # At once: what matters is in the store, and a task may take minutes.
-    watcher = end_with_parent()
+    watcher = end_with_parent(_release_semaphores)
     start_method = "spawn"
     if sys.platform == "linux":  # Elsewhere, a process that has loaded OpenCV cannot safely fork.
         from multiprocessing import forkserver
@@ -71,6 +73,12 @@ def main(n_workers: int, scratch: str) -> None:
     )
     announce(cluster.scheduler_address)
     watcher.join()
+
+
+def _release_semaphores() -> None:
+    """Those of the workers' queues. Killed, a process leaves them in shared memory for good."""
+    warnings.simplefilter("ignore")  # A nanny may try to start a worker again in the last moment.
+    multiprocessing.util._run_finalizers(0)  # type: ignore[attr-defined]
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from priortrack.tasks.experiment import Experiment, Unit
 from priortrack.tasks.scores import read_boxes
 from priortrack.tasks.versions import environment
 
-_RECORD_VERSION = 1  # Raise it when the same results can give another record.
+_RECORD_VERSION = 2  # Raise it when the same results can give another record.
 # A record reads tracks and frames for only so many rows and sequences, however large the sweep.
 _LEAST_FOLLOWED = 3
 _MOST_SEQUENCES = 100
@@ -71,7 +71,8 @@ class Recorder:
             rows=[rows[number] for number in self._order],
             command=redact(command),
             folder=os.getcwd(),
-            **redact(self._facts),
+            store=redact(self._experiment.store.location),
+            **self._facts | {"failures": redact(self._facts["failures"])},
         )
         return Record.from_json(record.to_json())  # As a later reader will have it.
 

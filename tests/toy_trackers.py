@@ -50,3 +50,10 @@ class Reader(Drifter):
 
     def update(self, frame):
         return frame.mean() / 5, *self.box[1:]
+
+
+class Tunable(Drifter):
+    """Has the settings that the papers sweep, and some that it ignores."""
+
+    def __init__(self, lambda1=0, lambda2=0, r=0, note="", api_key="", source=""):
+        super().__init__(lambda1 + lambda2 + r)

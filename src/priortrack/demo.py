@@ -1,7 +1,8 @@
-"""Photos that scikit-image ships, and a clip animated from them whose truth is known."""
+"""Photos that scikit-image ships, and clips animated from them whose truth is known."""
 
 import importlib.util
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -18,7 +19,31 @@ _PHOTOS = {
     "vehicle": ("motorcycle_left.png", "rocket.jpg"),
 }
 _WIDTH, _HEIGHT = 480, 320
+_POST = slice(220, 260)
 _TARGET_WIDTH, _TARGET_HEIGHT = 96, 84
+
+
+@dataclass(frozen=True)
+class Hazards:
+    """What makes a clip hard, besides the changing light and size that all have."""
+
+    attributes: str = ""  # as benchmarks' codes
+    start: float = 0  # along the path, in radians
+    speed: float = 1
+    size: float = 1
+    tilt: float = 10  # degrees
+    blur: int = 1  # pixels
+    has_post: bool = False  # in front of the path
+
+
+_HARD_CLIPS = {
+    "blurred": Hazards("MB", 0.6, blur=15),
+    "darting": Hazards("FM", 0.5, speed=2),
+    "hidden": Hazards("OCC", -1, has_post=True),
+    "rolling": Hazards("IPR", 3.1, tilt=30),
+    "small": Hazards("LR", 0.5, speed=0.5, size=0.3),
+}
+_HARD_FRAMES = 50
 
 
 def write_photos(folder: Path) -> Path:
@@ -31,9 +56,19 @@ def write_photos(folder: Path) -> Path:
     return folder
 
 
-def write_clip(folder: Path, n_frames: int = 150) -> Path:
-    """Write the clip as an OTB sequence."""
-    frames, truth = animate(n_frames)
+def write_dataset(folder: Path) -> Path:
+    """The sequence `cat`, and shorter ones that are each hard in their own way."""
+    write_clip(folder / "cat")
+    for name, hazards in _HARD_CLIPS.items():
+        write_clip(folder / name, _HARD_FRAMES, hazards)
+        with replacing(folder / "attributes" / f"{name}.txt") as scratch:
+            scratch.write_text(hazards.attributes, encoding="utf-8")
+    return folder
+
+
+def write_clip(folder: Path, n_frames: int = 150, hazards: Hazards = Hazards()) -> Path:
+    """Write a clip as an OTB sequence."""
+    frames, truth = animate(n_frames, hazards)
     with naming(folder, "write"):
         (folder / "img").mkdir(parents=True, exist_ok=True)
         for number, frame in enumerate(frames, 1):
@@ -44,7 +79,7 @@ def write_clip(folder: Path, n_frames: int = 150) -> Path:
     return folder
 
 
-def animate(n_frames: int) -> tuple[list[np.ndarray], np.ndarray]:
+def animate(n_frames: int, hazards: Hazards = Hazards()) -> tuple[list[np.ndarray], np.ndarray]:
     """A cat's face that wanders, tilts and changes size over a panning scene, in changing light."""
     scene = read_image(_shipped("coffee.png")).astype(np.float32)
     face = read_image(_shipped("chelsea.png"))[20:290, 90:400]
@@ -53,18 +88,23 @@ def animate(n_frames: int) -> tuple[list[np.ndarray], np.ndarray]:
     opacity = np.clip(6 * (1 - across**4 - down**4), 0, 1)
     sprite = np.dstack([face * opacity[..., None], opacity]).astype(np.float32)
     middle = np.array([_TARGET_WIDTH - 1, _TARGET_HEIGHT - 1]) / 2
+    post = read_image(_shipped("brick.png"))[:_HEIGHT, _POST]
 
     random = np.random.default_rng(0)
     frames, truth = [], []
-    for phase in 2 * np.pi * np.arange(n_frames) / 150:
+    for phase in hazards.start + hazards.speed * 2 * np.pi * np.arange(n_frames) / 150:
         centre = np.array([240 + 150 * np.sin(phase), 160 + 75 * np.sin(2 * phase)])
-        scale = 1 + 0.25 * np.sin(phase)
-        placement = cv2.getRotationMatrix2D(middle.tolist(), 10 * np.sin(3 * phase), scale)
+        scale = hazards.size * (1 + 0.25 * np.sin(phase))
+        tilt = hazards.tilt * np.sin(3 * phase)
+        placement = cv2.getRotationMatrix2D(middle.tolist(), tilt, scale)
         placement[:, 2] += centre - 0.5 - middle
         layer = cv2.warpAffine(sprite, placement, (_WIDTH, _HEIGHT))
         view = cv2.getRectSubPix(scene, (_WIDTH, _HEIGHT), (300 - 50 * np.sin(phase), 200))
         light = 1 - 0.35 * np.sin(phase / 2) ** 2
-        frame = (view * (1 - layer[..., 3:]) + layer[..., :3]) * light
+        frame = view * (1 - layer[..., 3:]) + layer[..., :3]
+        if hazards.has_post:
+            frame[:, _POST] = post
+        frame = cv2.blur(frame * light, (hazards.blur, 1))
         frames.append(np.clip(frame + random.normal(0, 2, frame.shape), 0, 255).astype(np.uint8))
         size = scale * np.array([_TARGET_WIDTH, _TARGET_HEIGHT])
         truth.append([*(centre - size / 2), *size])

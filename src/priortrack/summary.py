@@ -61,8 +61,8 @@ def paired_difference(first: Sequence[float], second: Sequence[float]) -> dict[s
         "interval": [means[n_cut], means[-1 - n_cut]] if n_cut >= 0 else None,
         "p": p,
         "differ": p <= 0.05,
-        "n_ahead": int(np.sum(differences > 0)),
-        "n_behind": int(np.sum(differences < 0)),
+        "n_ahead": int(np.sum(differences > 1e-12)),
+        "n_behind": int(np.sum(differences < -1e-12)),
     }
 
 

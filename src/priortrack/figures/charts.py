@@ -9,18 +9,25 @@ from matplotlib.figure import Figure
 
 from priortrack.report.charts import Chart, HeatMap, Plot
 
-_WIDTH, _HEIGHT, _LEGEND_LINE = 4.4, 3.2, 0.17  # inches
+_WIDTH, _HEIGHT, _LEGEND_LINE, _LETTER = 4.4, 3.2, 0.17, 0.09  # inches
 
 
 def draw_chart(figure: Figure, chart: Chart) -> None:
     axes = figure.subplots()
     axes.set_title(chart.title)
     if isinstance(chart, HeatMap):
-        figure.set_size_inches(0.55 * len(chart.columns) + 2, 0.35 * len(chart.rows) + 1.2)
+        cell = max(0.55, _width_of(chart.columns))
+        width = _width_of(chart.rows) + max(cell * len(chart.columns), _width_of([chart.title]))
+        figure.set_size_inches(width + 0.6, 0.35 * len(chart.rows) + 1.2)
         _draw_heat_map(axes, chart)
     else:
-        figure.set_size_inches(_WIDTH, _HEIGHT + _LEGEND_LINE * len(chart.legend))
+        width = max(_WIDTH, 0.7 + _width_of([chart.title, *(one.label for one in chart.series)]))
+        figure.set_size_inches(width, _HEIGHT + _LEGEND_LINE * len(chart.legend))
         _draw_plot(figure, axes, chart)
+
+
+def _width_of(texts: list[str]) -> float:
+    return _LETTER * max(map(len, texts))
 
 
 def _draw_plot(figure: Figure, axes: Axes, plot: Plot) -> None:

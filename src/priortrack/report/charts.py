@@ -19,7 +19,7 @@ COLOURS = (
 DASHES = ((), (4, 2), (1, 1.6), (5, 1.6, 1, 1.6))
 GREY = "#a3abb6"
 _SHADES = np.array([[240, 246, 253], [112, 168, 228], [12, 58, 128]])
-_MOST_STEPS = 5
+_MOST_STEPS = 6
 
 
 class Style(NamedTuple):
@@ -56,7 +56,8 @@ class Axis:
         step = next(unit * m for m in (1, 2, 5, 10) if unit * m >= rough * (1 - 1e-9))
         first = math.floor(low / step + 1e-9)
         last = max(math.ceil(high / step - 1e-9), first + 1)
-        ticks = [(n * step, f"{n * step:,.10g}") for n in range(first, last + 1)]
+        digits = max(0, -math.floor(math.log10(step) + 1e-9))
+        ticks = [(n * step, f"{n * step:,.{digits}f}") for n in range(first, last + 1)]
         return cls(label, first * step, last * step, ticks)
 
     def place(self, values: Sequence[float] | float) -> np.ndarray:

@@ -12,7 +12,7 @@ from priortrack.metrics import centre_offsets, is_labelled, overlaps
 FAILURE_OVERLAP = 0.1
 MOST_POINTS = 300
 _PICTURE_SIZE = np.array([320, 240])
-_TRUTH_COLOUR, _TRACKER_COLOUR = (255, 255, 255), (40, 70, 255)
+_TRUTH_COLOUR, _TRACKER_COLOUR = (255, 200, 90), (0, 225, 255)
 
 
 def course_of(boxes: np.ndarray, truth: np.ndarray) -> dict[str, Any]:

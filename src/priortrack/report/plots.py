@@ -18,26 +18,27 @@ def styled(record: Record) -> Iterator[tuple[Row, Style]]:
 
 
 def overall_plots(record: Record) -> list[Plot]:
-    plots = [*curve_plots(record, record.judged_on, record.protocol.upper()), _speed_plot(record)]
-    return [plot for plot in plots if plot and plot.series]
+    plots = _curve_plots(list(styled(record)), record.judged_on, record.protocol.upper())
+    return [plot for plot in (*plots, _speed_plot(record)) if plot and plot.series]
 
 
 def attribute_plots(record: Record) -> list[Plot]:
+    followed = [(row, style) for row, style in styled(record) if "courses" in row]
     return [
         plot
         for attribute, names in record.by_attribute.items()
-        for plot in curve_plots(record, names, f"{attribute} ({len(names)})")
+        for plot in _curve_plots(followed, names, f"{attribute} ({len(names)})")
         if plot.series
     ]
 
 
-def curve_plots(record: Record, names: list[str], subject: str) -> list[Plot]:
+def _curve_plots(rows: list[tuple[Row, Style]], names: list[str], subject: str) -> list[Plot]:
     """As the field draws them: each legend is in order of the score in its brackets."""
 
     def series(kind: str, x: np.ndarray, scored: slice | int) -> list[Series]:
         curves = [
             (np.mean([row["curves"][name][kind] for name in names], axis=0), row["label"], style)
-            for row, style in styled(record)
+            for row, style in rows
             if row["complete"]
         ]
         return [
@@ -72,7 +73,7 @@ def time_plots(record: Record, name: str) -> list[Plot]:
     if not courses:
         return []
     last = max(1, courses[0][2]["frames"][-1])
-    ticks = [tick for tick in Axis.over("", 0, max(last, 5)).ticks if tick[0] <= last]
+    ticks = [tick for tick in Axis.over("", 0, max(last, 6)).ticks if tick[0] <= last]
     worst = np.nanmax([1, *(error for *_, course in courses for error in course["errors"])])
     return [
         Plot(

@@ -20,6 +20,7 @@ class Record:
     seeds: list[int]
     command: list[str]
     folder: str  # where the command ran
+    store: str
     versions: dict[str, Any]
     attributes: dict[str, list[str]]  # of every sequence that could be read
     chosen_on: list[str]  # the sequences that did the ranking, if others were held out

@@ -6,7 +6,9 @@ from typing import Any
 
 _MASK = "***"
 _SECRET_NAME = re.compile(
-    r"((^|_)(key|auth|pwd)|apikey|password|passwd|passphrase|secret|token|credentials?)$", re.I
+    r"((^|api_?|access_|auth_|licen[cs]e_|private_|secret_)key|(^|_)(auth|pwd)"
+    r"|passw(or)?d|passphrase|secret|token|credentials?)$",
+    re.IGNORECASE,
 )
 _URL_SECRETS = re.compile(r"(?<=://)[^/\s]+(?=@)|(?<=\?)[\w%.-]+=[^\s,'\"]+")
 _SHORTEST = 4  # Masking less than this wherever it occurs would spoil other words.
