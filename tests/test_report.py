@@ -11,8 +11,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
-from helpers import NOWHERE, assert_refused, computed, make_dataset
-from playwright.sync_api import sync_playwright
+from helpers import NOWHERE, assert_refused, chromium, computed, make_dataset
 
 from priortrack.flows import IncompleteError, evaluate, report, sweep
 from priortrack.storage import Store, StoreError
@@ -52,18 +51,15 @@ def exported(swept, tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(swept):
     """The sweep's report in a real browser. Any request or error fails the tests."""
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+    if not (shutil.which("chromium") or os.environ.get("CI")):
+        pytest.skip("chromium is not installed")
+    with chromium() as browser:
         page, faults, url = browser.new_page(), [], f"file://{swept[1]['report']}"
         page.on("request", lambda r: r.url.startswith((url, "data:")) or faults.append(r.url))
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
         page.goto(url)
         yield page
-        browser.close()
     assert faults == []
 
 

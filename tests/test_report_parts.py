@@ -59,8 +59,9 @@ def test_thinning_hides_no_slip_and_no_label_is_no_failure():
     truth=st.lists(st.floats(1, 1000), min_size=4, max_size=4),
 )
 @pytest.mark.filterwarnings("error")
-def test_any_box_can_be_pictured(size, box, truth):
+def test_any_box_can_be_pictured_and_plotted(size, box, truth):
     assert failure_picture(np.zeros((*size, 3), np.uint16), np.array(box), np.array(truth))
+    assert not np.isinf(course_of(np.array([box]), np.array([truth]))["errors"]).any()
 
 
 @given(low=st.floats(0, 1e6), span=st.sampled_from([0, 1e-3, 0.07, 1, 49, 1e9]))

@@ -11,6 +11,7 @@ from priortrack.metrics import centre_offsets, is_labelled, overlaps
 
 FAILURE_OVERLAP = 0.1
 MOST_POINTS = 300
+_FARTHEST = 100_000  # pixels; a tracker that diverges may report any number
 _PICTURE_SIZE = np.array([320, 240])
 _TRUTH_COLOUR, _TRACKER_COLOUR = (255, 200, 90), (0, 225, 255)
 
@@ -19,8 +20,7 @@ def course_of(boxes: np.ndarray, truth: np.ndarray) -> dict[str, Any]:
     """A long run is thinned to the worst frame of each stretch, so that no slip is hidden."""
     overlap = np.where(is_labelled(truth), overlaps(boxes, truth), np.nan)
     with np.errstate(all="ignore"):
-        error = np.hypot(*centre_offsets(boxes, truth).T)
-    error[~np.isfinite(error)] = np.nan
+        error = np.minimum(np.hypot(*centre_offsets(boxes, truth).T), _FARTHEST)
     frames = np.unique(np.linspace(0, len(truth) - 1, MOST_POINTS).astype(int))
     failed = np.flatnonzero(overlap[1:] < FAILURE_OVERLAP) + 1
     return {
