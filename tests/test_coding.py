@@ -8,6 +8,8 @@ from scipy import sparse
 from sklearn.linear_model import ElasticNet
 
 from priortrack import ElasticNetCoder, InputError
+from priortrack.neighbour_coding import NeighbourCoder
+from priortrack.sift import describe_batch
 
 PENALTIES = [(0.05, 0.01), (0.15, 0.01), (0.15, 0.3), (0.3, 0.05)]
 
@@ -111,3 +113,19 @@ def test_bad_settings_are_named(atoms, bad):
 def test_bad_descriptors_are_refused(atoms, bad):
     with pytest.raises(InputError, match="descriptors"):
         ElasticNetCoder(atoms).encode(bad)
+
+
+@pytest.mark.parametrize("penalties", [(0.15, 0.3), (0.15, 0), (0.01, 1)])
+def test_codes_that_start_from_their_neighbours_are_as_good(atoms, animation, penalties):
+    grey = animation[0][0][..., 1].astype(np.float32)
+    shifts = np.random.default_rng(0).integers(0, 6, (150, 2))
+    rows = describe_batch(np.array([grey[130 + y :, 210 + x :][:32, :32] for x, y in shifts]))
+    rows, exact = rows.reshape(-1, 128), ElasticNetCoder(atoms, *penalties)
+    best = exact.objective(rows, exact.encode(rows))
+    for tolerance, allowed in (0, 1e-6), (0.1 * penalties[0], 2e-2):
+        coder = NeighbourCoder(atoms, *penalties, 9, tolerance)
+        coder.n_threads = 3
+        codes = coder.encode(rows)
+        assert (exact.objective(rows, codes) <= best * (1 + allowed)).all()
+        coder.n_threads = 1
+        assert (coder.encode(rows) != codes).nnz == 0

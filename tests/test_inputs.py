@@ -240,8 +240,6 @@ def any_clip(draw):
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_any_box_and_frame_give_a_finite_box_or_an_input_error(name, clip, box):
-    if name == "kcf":
-        pytest.xfail("it can report a box of zero size")
     few = {"n_particles": 10} if "n_particles" in registry.setting_names(name)[0] else {}
     try:
         rows = python_loop(clip, box, name, **few)

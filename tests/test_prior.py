@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -48,3 +50,16 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch):
 def test_shares_do_not_favour_a_larger_class():
     shares = class_shares(np.array([[10.0, 1], [0, 0]]), np.array([1000, 100]))
     assert shares.tolist() == [[0.5, 0.5], [0, 0]]
+
+
+@pytest.mark.parametrize("n_rows", [10**12, 600_000], ids=["stated", "packed"])
+def test_a_vast_prior_is_refused(tmp_path, n_rows):
+    with zipfile.ZipFile(tmp_path / "vast.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        with file.open("header.npy", "w") as part:
+            np.save(part, '{"format": 1, "method": "sparse"}')
+        with file.open("atoms.npy", "w") as part:
+            header = {"descr": "<f4", "fortran_order": False, "shape": (n_rows, 128)}
+            np.lib.format.write_array_header_1_0(part, header)
+            part.write(bytes(512 * n_rows if n_rows < 10**6 else 0))
+    with pytest.raises(InputError, match=r"vast\.npz.*(allocate|256 MiB)"):
+        load_prior(tmp_path / "vast.npz")

@@ -21,7 +21,7 @@ from priortrack.storage.arrays import read_array
 from priortrack.tasks.versions import STAGE_VERSIONS
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
-TRACKERS = ["tvp", "siftt", "psp", "kcf"]  # CSRT and MIL differ between processors.
+TRACKERS = ["fused", "tvp", "siftt", "psp", "kcf"]  # CSRT and MIL differ between processors.
 
 
 def sketch(values):
@@ -52,7 +52,7 @@ def outputs(photos, where, folder):
     evaluate(folder, TRACKERS, **where)
     evaluate(folder, "tvp", settings={"preset": "paper"}, **where)
     sweep(folder, "psp", grid={"codebook": ["gmm", "hik"]}, **where)
-    sweep(folder, grid={"prior": ["packaged-kmeans", "packaged-pca"]}, **where)
+    sweep(folder, "tvp", grid={"prior": ["packaged-kmeans", "packaged-pca"]}, **where)
     tracks = [store.require(*place) for place in store.list_keys() if place[0] == "track"]
     tracks.sort(
         key=lambda entry: json.dumps(

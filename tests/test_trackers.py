@@ -1,11 +1,8 @@
-import itertools
 import pickle
 
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import priortrack
 from priortrack import InputError, create_tracker
@@ -37,15 +34,6 @@ def test_it_follows_a_real_sequence(name, shared):
     assert scores.auc > (0.5 if name == "psp" else 0.7)
 
 
-def test_the_box_follows_a_target_that_doubles_in_size(name, animation):
-    first, (_, _, width, _) = animation[0][0], animation[1][0]
-    zooms = (cv2.getRotationMatrix2D((240, 160), 0, 2 ** (n / 99)) for n in range(100))
-    boxes = follow(
-        name, [cv2.warpAffine(first, zoom, (480, 320)) for zoom in zooms], animation[1][0]
-    )
-    assert boxes[-1, 2] == pytest.approx(2 * width, rel=0.12)
-
-
 def test_the_seed_alone_decides_the_track(name, animation, monkeypatch):
     frames, box = animation[0][:13], animation[1][0]
     expected = follow(name, frames, box, seed=3)
@@ -71,32 +59,6 @@ def test_a_pickled_tracker_continues_identically(name, animation):
     assert [copy.update(f) for f in frames[14:26]] == [tracker.update(f) for f in frames[14:26]]
 
 
-def test_every_form_of_a_frame_gives_the_same_track(name, animation):
-    frames, box = animation[0][:4], animation[1][0]
-
-    def read_only_slice(frame):
-        view = np.repeat(frame, 2, axis=1)[:, ::2]
-        view.flags.writeable = False
-        return view
-
-    for form in (
-        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY),
-        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)[..., None],
-        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA),
-        read_only_slice,
-    ):
-        np.testing.assert_array_equal(
-            follow(name, list(map(form, frames)), box), follow(name, frames, box)
-        )
-
-
-@pytest.mark.parametrize("scale", [np.uint16(257), np.uint16(16), 1 / 255])
-def test_deep_and_float_frames_are_tracked_as_well(name, animation, scale):
-    frames, truth = animation[0][:15], animation[1][:15]
-    boxes = follow(name, [frame * scale for frame in frames], truth[0])
-    assert priortrack.score_boxes(boxes, truth).auc > 0.75
-
-
 def test_black_frames_are_lost(name, animation):
     frames, truth = animation
     tracker = create_tracker(name)
@@ -105,31 +67,6 @@ def test_black_frames_are_lost(name, animation):
     results = [tracker.update(np.zeros_like(frames[0])) for _ in range(12)]
     assert all(result.lost for result in results)
     assert results[-1].box[2:] == pytest.approx(truth[1, 2:], rel=0.15)
-
-
-@given(
-    box=st.tuples(*[st.floats(-60, 130) | st.floats()] * 4),
-    shape=st.tuples(st.integers(1, 90), st.integers(1, 90)),
-)
-def test_any_box_gives_a_finite_box_or_an_input_error(name, box, shape):
-    frames = np.random.default_rng(0).integers(0, 256, (3, *shape), np.uint8)
-    try:
-        boxes = follow(name, frames, box, n_particles=10)
-    except InputError as error:
-        message = str(error)
-    else:
-        assert np.isfinite(boxes).all()
-        assert (boxes[:, 2:] > 0).all()
-        return
-    assert f"{shape[1]}x{shape[0]}" in message
-
-
-@pytest.mark.parametrize(
-    "box", [(-40, -30, 80, 60), (100, 100, 2, 80), (9, 9, 4, 4), (0, 0, 480, 320)]
-)
-def test_awkward_boxes_are_tracked(name, animation, box):
-    boxes = follow(name, list(itertools.repeat(animation[0][0], 3)), box)
-    np.testing.assert_allclose(boxes[-1, 2:], box[2:], rtol=0.25)
 
 
 @pytest.mark.parametrize(

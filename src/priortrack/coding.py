@@ -1,5 +1,6 @@
 """Sparse codes of descriptors on a dictionary (the visual-prior paper's eq. 2)."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -58,14 +59,22 @@ class ElasticNetCoder:
 
         part = int(np.clip(-(-len(rows) // n_threads), _SMALLEST_PART, _LARGEST_PART))
         parts = [rows[start : start + part] for start in range(0, len(rows), part)]
-        pieces = [piece for done in thread_map(self._encode, parts, n_threads) for piece in done]
+        return self._encode_parts([(rows, np.zeros(len(rows), bool)) for rows in parts], 0.0)
+
+    def _encode_parts(
+        self, parts: list[tuple[np.ndarray, np.ndarray]], tolerance: float
+    ) -> sparse.csr_matrix:
+        """A part is its rows, and which of them start from the code of the row before."""
+        n_threads = self.n_threads or default_threads()
+        done = thread_map(lambda part: self._encode(*part, tolerance), parts, n_threads)
+        pieces = itertools.chain.from_iterable(done)
         counts, indices, values = map(np.concatenate, zip(*pieces, strict=True))
         if not np.isfinite(values).all():
             raise InputError(
                 "the penalties are too small for descriptors this large: raise lambda1"
             )
         starts = np.concatenate([[0], np.cumsum(counts)])
-        return sparse.csr_matrix((values, indices, starts), shape=(len(rows), n_atoms))
+        return sparse.csr_matrix((values, indices, starts), shape=(len(counts), len(self.atoms)))
 
     def objective(self, descriptors: ArrayLike, codes: sparse.csr_matrix) -> np.ndarray:
         """The value of eq. 2 for each descriptor and its code, in float64."""
@@ -82,7 +91,9 @@ class ElasticNetCoder:
         correlate(self.atoms, self._panels, self._gram)
         self._gram[np.diag_indices(n_atoms)] += np.float32(self.lambda2)
 
-    def _encode(self, rows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def _encode(
+        self, rows: np.ndarray, is_warm: np.ndarray, tolerance: float
+    ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Codes as pieces of (counts, indices, values). The buffers grow until every code fits."""
         pieces = []
         n_atoms, capacity = len(self.atoms), 112
@@ -91,12 +102,11 @@ class ElasticNetCoder:
             counts = np.empty(len(rows), np.int32)
             indices = np.empty(len(rows) * capacity, np.int32)
             values = np.empty(len(rows) * capacity, np.float32)
-            done = elastic_net.encode_rows(
-                rows, self._panels, self._gram, self.lambda1, work, counts, indices, values
-            )
+            problem = self._panels, self._gram, self.lambda1, tolerance
+            done = elastic_net.encode_rows(rows, *problem, is_warm, work, counts, indices, values)
             filled = counts[:done].sum()
             pieces.append((counts[:done], indices[:filled].copy(), values[:filled].copy()))
-            rows, capacity = rows[done:], 2 * capacity + LANES
+            rows, is_warm, capacity = rows[done:], is_warm[done:], 2 * capacity + LANES
         return pieces
 
     def __getstate__(self) -> dict[str, Any]:

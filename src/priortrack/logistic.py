@@ -7,6 +7,8 @@ from scipy import sparse
 from scipy.special import expit
 
 from priortrack.kernels.cholesky import solve_in_place
+from priortrack.kernels.products import sparse_inner_products
+from priortrack.kernels.simd import LANES, padded_zeros
 
 _MAX_NEWTON_STEPS = 100
 _MARGIN_TOLERANCE = 1e-6
@@ -54,6 +56,10 @@ class LogisticClassifier:
 
 
 def _inner_products(samples: sparse.csr_matrix) -> np.ndarray:
-    """Z Zᵀ. Few features are ever used, and among those a dense side makes the product fast."""
-    used = samples[:, np.flatnonzero(samples.getnnz(axis=0))].astype(np.float64)
-    return used @ used.T.toarray(order="C")
+    """Z Zᵀ."""
+    n_samples, n_features = samples.shape
+    upper = padded_zeros((n_samples, n_samples), np.float64)
+    parts = samples.data, samples.indices, samples.indptr
+    sparse_inner_products(parts, padded_zeros((n_features, LANES)), upper)
+    upper = np.triu(upper[:, :n_samples])
+    return upper + np.triu(upper, 1).T

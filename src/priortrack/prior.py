@@ -17,6 +17,9 @@ from priortrack.settings import METHODS
 
 FORMAT_VERSION = 1
 ARRAYS = ("atoms", "class_shares", "mean")
+_MAX_BYTES = 256 << 20  # The most atoms take 8 MiB.
+# A damaged header can state a shape that no memory holds.
+_DAMAGE = zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, MemoryError
 PACKAGED = {
     name: Path(__file__).parent / "data" / f"{name}.npz"
     for name in ("packaged", "packaged-random", "packaged-kmeans", "packaged-pca")
@@ -92,12 +95,14 @@ def load_prior(path: PathLike | None = None) -> Prior:
     path = PACKAGED["packaged"] if path is None else PACKAGED.get(str(path), Path(path))
     with naming(path, "read the prior"), path.open("rb") as file:
         try:
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
+                raise ValueError("it unpacks to over 256 MiB")
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 header = json.loads(str(archive["header"]))
                 version = int(header["format"])
                 if version <= FORMAT_VERSION:
                     return Prior.of(header, archive)
-        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+        except _DAMAGE as error:
             raise InputError(
                 f"{path} is damaged or not a prior ({error}): "
                 "give a file from `priortrack prior export`"

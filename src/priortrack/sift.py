@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from priortrack.frames import check_frame, grey_levels
 from priortrack.kernels import sift
+from priortrack.kernels.gradients import Workspace
 from priortrack.kernels.sift import DESCRIPTOR_SIZE, PATCH, STEP
 from priortrack.kernels.simd import padded_zeros
 
@@ -29,7 +30,7 @@ def describe_batch(images: np.ndarray) -> np.ndarray:
     n_images, height, width = images.shape
     out = padded_zeros((n_images, count_patches(height), count_patches(width), DESCRIPTOR_SIZE))
     if out.size:
-        sift.describe(np.ascontiguousarray(images, np.float32), sift.Workspace.allocate(width), out)
+        sift.describe(np.ascontiguousarray(images, np.float32), Workspace.allocate(width), out)
     return out
 
 

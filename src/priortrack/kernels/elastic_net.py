@@ -13,6 +13,9 @@ condition true, and brings in atoms that break the second, worst first:
 Each step lowers the objective, and the last round proves optimality. G_AA⁻¹ is kept explicitly, as
 its rank-one updates vectorise and a Cholesky factor's triangular solves do not. It is float64, for
 neighbouring atoms are nearly parallel; everything as wide as the dictionary is float32.
+
+Any active set will do for a start once the first condition holds on it. So where each descriptor
+resembles the one before it, the solver keeps that one's atoms and inverse, and mends them.
 """
 
 from typing import NamedTuple
@@ -77,17 +80,28 @@ def encode_rows(
     panels: np.ndarray,
     gram: np.ndarray,
     lambda1: float,
+    tolerance: float,
+    is_warm: np.ndarray,
     work: Workspace,
     counts: np.ndarray,
     indices: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    """Write codes as CSR parts. Returns how many were done before `work` or `values` filled up."""
-    filled = 0
+    """Write codes as CSR parts. Returns how many were done before `work` or `values` filled up.
+
+    A row that `is_warm` starts from the row before. An atom enters if |g| > λ1 + `tolerance`.
+    """
+    filled, n_active = 0, np.int64(0)
     for row in range(len(descriptors)):
         if row % _BLOCK == 0:
             correlate(descriptors[row : row + _BLOCK], panels, work.correlations)
-        n_active = _solve(work.correlations[row % _BLOCK], gram, lambda1, work)
+        correlations = work.correlations[row % _BLOCK]
+        if is_warm[row]:
+            n_active = _refit(correlations, lambda1, work, n_active)
+        else:
+            _clear(work, n_active)
+            n_active = np.int64(0)
+        n_active = _solve(correlations, gram, lambda1, tolerance, work, n_active)
         if n_active < 0 or filled + n_active > len(values):
             return row
         for i in range(n_active):
@@ -98,14 +112,46 @@ def encode_rows(
             values[filled + rank] = work.coefficient[i]
         counts[row] = n_active
         filled += n_active
-        _clear(work, n_active)
     return len(descriptors)
 
 
 @kernel
-def _solve(correlations: np.ndarray, gram: np.ndarray, lambda1: float, work: Workspace) -> int:
+def _refit(correlations: np.ndarray, lambda1: float, work: Workspace, n_active: int) -> int:
+    """Fit the active atoms to a new descriptor, and drop those that turn their sign."""
+    for i in range(n_active):
+        work.direction[i] = correlations[work.atom[i]] - lambda1 * work.sign[i]
+    for k in range(0, n_active, LANES):
+        sums = spread(0.0)
+        for i in range(n_active):
+            sums = fma(load(work.inverse, (i, k)), work.direction[i], sums)
+        store(work.coefficient, k, sums)
+    while n_active:
+        worst, least = -1, 1e-12
+        for i in range(n_active):
+            if work.coefficient[i] * work.sign[i] < least:
+                worst, least = i, work.coefficient[i] * work.sign[i]
+        if worst < 0:
+            break
+        step = -work.coefficient[worst] / work.inverse[worst, worst]
+        for k in range(0, n_active, LANES):
+            moved = fma(load(work.inverse, (worst, k)), step, load(work.coefficient, k))
+            store(work.coefficient, k, moved)
+        n_active -= 1
+        _remove(worst, work, n_active)
+    return n_active
+
+
+@kernel
+def _solve(
+    correlations: np.ndarray,
+    gram: np.ndarray,
+    lambda1: float,
+    slack: float,
+    work: Workspace,
+    n_active: int,
+) -> int:
     """Leave the optimal code in `work`. Returns its size, or -1 if `work` is too small."""
-    n_active, n_entries, slack = np.int64(0), 0, 0.0
+    n_entries = 0
     while True:
         subtract_rows(correlations, gram, work.atom, work.coefficient, n_active, work.gradient)
         noise = _settle_active(gram, lambda1, work, n_active)

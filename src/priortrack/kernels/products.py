@@ -76,3 +76,27 @@ def squared_length(vector: np.ndarray) -> float:
     for k in range(0, len(vector), LANES):
         squares = fma(load(vector, k), load(vector, k), squares)
     return total(squares)
+
+
+@kernel
+def sparse_inner_products(
+    rows: tuple[np.ndarray, np.ndarray, np.ndarray], panel: np.ndarray, out: np.ndarray
+) -> None:
+    """The upper triangle of Z Zᵀ, for Z in CSR (data, indices, indptr), sixteen columns at a time.
+
+    `panel` is (n_features, 16) zeros, and is left so.
+    """
+    values, columns, starts = rows
+    n_rows = len(starts) - 1
+    for first in range(0, n_rows, LANES):
+        end = min(first + LANES, n_rows)
+        for row in range(first, end):
+            for k in range(starts[row], starts[row + 1]):
+                panel[np.uint32(columns[k]), row - first] = values[k]
+        for row in range(end):
+            even = odd = spread(0.0)
+            for k in range(starts[row], starts[row + 1]):
+                even, odd = odd, fma(load(panel, (columns[k], 0)), values[k], even)
+            store(out, (row, first), even + odd)
+        for k in range(starts[first], starts[end]):
+            store(panel, (columns[k], 0), 0.0)

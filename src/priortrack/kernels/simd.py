@@ -7,6 +7,8 @@ of every sum is fixed by the source, so a result does not depend on batch size o
 A scalar operand is spread over the lanes. Nothing is bounds-checked: see `padded_zeros`.
 """
 
+import ctypes
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -26,13 +28,18 @@ def round_up(count: int) -> int:
     return -(-count // LANES) * LANES
 
 
-def padded_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
-    """Zeros whose last axis is rounded up to whole vectors, starting on a cache line."""
+def padded_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
+    """An array whose last axis is rounded up to whole vectors, starting on a cache line."""
     shape = (*shape[:-1], round_up(shape[-1]))
-    n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(n_bytes + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + n_bytes].view(dtype).reshape(shape)
+    raw = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw))
+    return np.ndarray(shape, dtype, raw, -address % _CACHE_LINE)
+
+
+def padded_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
+    array = padded_empty(shape, dtype)
+    array.fill(0)
+    return array
 
 
 def padded_copy(matrix: np.ndarray) -> np.ndarray:

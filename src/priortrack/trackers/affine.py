@@ -9,12 +9,13 @@ import math
 import cv2
 import numpy as np
 
-from priortrack.boxes import UNIT_CORNERS, Box
+from priortrack.boxes import UNIT_CORNERS, Box, Corners
 from priortrack.frames import grey_levels
 from priortrack.kernels.warp import warp_patches
 from priortrack.trackers.base import Result
 
 SIZE, ASPECT, ROTATION, SKEW = range(2, 6)
+_FROM_CENTRE = UNIT_CORNERS - 0.5
 
 
 def state_of(box: Box) -> np.ndarray:
@@ -41,10 +42,15 @@ def axes_of(states: np.ndarray) -> np.ndarray:
     return directions.transpose(2, 0, 1) * sides_of(states)[:, None, :]
 
 
+def corners_of_state(state: np.ndarray) -> Corners:
+    (top, left), centre = axes_of(state[None])[0].T, state[:2]
+    corners = centre + _FROM_CENTRE[:, :1] * top + _FROM_CENTRE[:, 1:] * left
+    return tuple(map(tuple, corners.tolist()))
+
+
 def result_of(state: np.ndarray, confidence: float, lost: bool) -> Result:
     """The upright box, and the corners of the turned and skewed one."""
-    corners = state[:2] + (UNIT_CORNERS - 0.5) @ axes_of(state[None])[0].T
-    return Result(box_of(state), confidence, lost, tuple(map(tuple, corners.tolist())))
+    return Result(box_of(state), confidence, lost, corners_of_state(state))
 
 
 def warp(

@@ -44,6 +44,7 @@ class OpenCvTracker(Tracker):
             found, (x, y, w, h) = self._tracker.update(self._bgr(frame))
         except cv2.error:  # Its window has left the frame.
             return Result(self._box, 0.0, True)
+        found = found and w > 0 and h > 0  # KCF can report success with an empty box.
         if found:
             self._box = float(x), float(y), float(w), float(h)
         return Result(self._box, float(found), not found)

@@ -11,10 +11,11 @@ from priortrack.prior import Prior, load_prior
 from priortrack.settings import MAX_SEED, Settings
 from priortrack.trackers import external
 from priortrack.trackers.base import Tracker
+from priortrack.trackers.fused.settings import FusedSettings
 from priortrack.trackers.psp_settings import PspSettings
 from priortrack.trackers.tvp_settings import SifttSettings, TvpSettings
 
-DEFAULT_TRACKER = "tvp"
+DEFAULT_TRACKER = "fused"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class _BuiltIn:
 
 
 _BUILT_IN = {
+    "fused": _BuiltIn("fused.tracker:FusedTracker", FusedSettings, uses_prior=True),
     "tvp": _BuiltIn("tvp:TvpTracker", TvpSettings, uses_prior=True),
     "siftt": _BuiltIn("tvp:TvpTracker", SifttSettings),
     "psp": _BuiltIn("psp:PspTracker", PspSettings, libraries=("scikit-learn",)),

@@ -1,12 +1,8 @@
-"""Where a classifier's training samples are taken, and which of them are remembered."""
-
-from collections import deque
+"""Where a classifier's training samples are taken."""
 
 import numpy as np
-from scipy import sparse
 
 from priortrack.trackers.affine import SIZE, sides_of
-from priortrack.trackers.tvp_settings import SifttSettings
 
 _JITTER = 0.025  # of the target's sides
 _RING = 0.25, 1.6  # the paper's γ and η, in target sizes
@@ -35,34 +31,3 @@ def background_states(
         [-1, 1], len(resized)
     )
     return states
-
-
-class SampleMemory:
-    """Features to retrain on. Its size is bounded, however long the video."""
-
-    def __init__(
-        self, positives: sparse.csr_matrix, negatives: sparse.csr_matrix, settings: SifttSettings
-    ) -> None:
-        self._n_old = settings.old_positives
-        self._first = positives[: settings.first_positives]
-        self._old: list[sparse.csr_matrix] = []
-        self._recent: deque[sparse.csr_matrix] = deque(maxlen=settings.recent_positives)
-        self._background = deque([negatives], maxlen=settings.negative_rounds)
-
-    def add_frame(self, target: sparse.csr_matrix) -> None:
-        self._recent.append(target)
-
-    def add_round(self, negatives: sparse.csr_matrix, random: np.random.Generator) -> None:
-        """Before retraining: new negatives, and the latest target in place of a random old one."""
-        self._background.append(negatives)
-        self._old.append(self._recent[-1])
-        if len(self._old) > self._n_old:
-            del self._old[random.integers(len(self._old))]
-
-    def positives(self) -> sparse.csr_matrix:
-        # Until the recent ones have built up, each counts several times against the negatives.
-        repeats = round((self._recent.maxlen or 1) / len(self._recent))
-        return sparse.vstack(list(self._recent) * repeats + [*self._old, self._first], format="csr")
-
-    def negatives(self) -> sparse.csr_matrix:
-        return sparse.vstack(self._background, format="csr")

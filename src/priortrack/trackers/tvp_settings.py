@@ -39,6 +39,7 @@ class SifttSettings(MotionSettings):
 class TvpSettings(SifttSettings):
     lambda1: float = setting(0.15)
     lambda2: float = setting(0.3)
+    tolerance: float = setting(0.1, 0, 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
