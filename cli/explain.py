@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from priortrack.cli import options, output
-from priortrack.cli.targets import make_targets, target_options
+from priortrack.cli.targets import make_targets, setting_options, source_options
 from priortrack.errors import InputError
 
 
 @click.command()
-@target_options
+@source_options
+@click.option("--tracker", default="tvp", show_default=True, metavar="NAME", help="tvp or psp.")
+@setting_options
 @options.figure
 @click.option(
     "--patch",

@@ -13,12 +13,7 @@ if TYPE_CHECKING:
     from priortrack.trackers.base import Tracker
     from priortrack.trackers.registry import TrackerSpec
 
-tracker_options = options.together(
-    click.option(
-        "--tracker",
-        metavar="NAME",
-        help="In place of the default: tvp, siftt, psp, csrt, kcf, mil or module:Class.",
-    ),
+setting_options = options.together(
     click.option(
         "--seed", default=0, show_default=True, help="The same seed gives the same track."
     ),
@@ -26,7 +21,8 @@ tracker_options = options.together(
     options.prior,
     options.store,
 )
-target_options = options.together(
+tracker_options = options.together(options.tracker(), setting_options)
+source_options = options.together(
     click.argument("source"),
     click.option(
         "--box",
@@ -36,7 +32,6 @@ target_options = options.together(
         help="The target, in pixels from the top left. "
         "The default is the first true box, where the source has ground truth.",
     ),
-    tracker_options,
 )
 
 

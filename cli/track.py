@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from priortrack.cli.targets import make_targets, target_options
+from priortrack.cli.targets import make_targets, source_options, tracker_options
 from priortrack.errors import InputError
 from priortrack.track_formats import FORMATS
 
 
 @click.command()
-@target_options
+@source_options
+@tracker_options
 @click.option("--out", required=True, type=Path, metavar="FILE.csv", help="Where the track goes.")
 @click.option(
     "--format",

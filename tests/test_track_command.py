@@ -73,7 +73,7 @@ def test_the_video_shows_the_box_at_the_sources_timing(cli, animation, tmp_path)
         (["cat", "--box", "10,10,20"], ["four numbers"]),
         (["cat", "--set", "lambda1=-1"], ["lambda1", "0 or more"]),
         (["cat", "--set", "lambda1"], ["KEY=VALUE"]),
-        (["cat", "--set", "n_particles=2.5"], ["n_particles", "whole number"]),
+        (["cat", "--tracker", "tvp", "--set", "n_particles=2.5"], ["n_particles", "whole number"]),
         (["cat", "--seed", "-1"], ["seed"]),
         (["cat", "--tracker", "other"], ["other", "tvp"]),
         (["cat", "--prior", "unknown"], ["no prior named 'unknown'"]),
