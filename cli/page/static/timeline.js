@@ -1,6 +1,6 @@
 // A lane for each target: its confidence, its lost stretches and the frames with a drawn box.
 
-import { byId, fill, fractionOf } from "./dom.js";
+import { byId, clamp, fill, fractionOf } from "./dom.js";
 
 const lanes = byId("lanes");
 const theme = (name) => getComputedStyle(lanes).getPropertyValue(name);
@@ -63,7 +63,7 @@ function paint(canvas, state, { confidence, lost, drawn, colour }) {
   const radius = height / 5;
   pen.fillStyle = theme("--text");
   for (const frame of drawn) {
-    const middle = ((frame + 0.5) / state.n_frames) * width;
+    const middle = clamp(((frame + 0.5) / state.n_frames) * width, radius, width - radius);
     pen.setTransform(1, 1, -1, 1, middle, height / 2);
     pen.fillRect(-radius / 2, -radius / 2, radius, radius);
   }
