@@ -63,7 +63,7 @@ class Recorder:
                 rows[number].setdefault("courses", {})[clip.name] = course
         for row in rows:
             row.update({name: redact(row[name]) for name in ("label", "point", "settings")})
-        record = Record(
+        return Record(
             key=self.recipe.key,
             time=datetime.now(UTC).isoformat(timespec="seconds"),
             versions={**environment(), "python": platform.python_version()},
@@ -74,7 +74,6 @@ class Recorder:
             store=redact(self._experiment.store.location),
             **self._facts | {"failures": redact(self._facts["failures"])},
         )
-        return Record.from_json(record.to_json())  # As a later reader will have it.
 
     def _leaders(self) -> tuple[list[int], int]:
         """The top two, each tracker's best and then the next best; and how many to follow."""

@@ -62,7 +62,7 @@ def render(record: Record) -> bytes:
         id=id,
         zip=zip,
     )
-    return page.encode()
+    return page.encode(errors="replace")  # A folder's name need not be valid Unicode.
 
 
 def _top_two(record: Record) -> dict[str, Any] | None:

@@ -52,7 +52,6 @@ class Record:
 
     def to_json(self) -> bytes:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        # A folder's name need not be valid Unicode, but a page must be.
         return json.dumps(fields, ensure_ascii=False).encode(errors="replace")
 
     @classmethod
