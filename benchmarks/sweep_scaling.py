@@ -11,7 +11,7 @@ rows = []
 
 def sweep(name: str, place: Path, n_workers: int, values: str, *more: str) -> None:
     args = DATA / "sequences", "--grid", f"r={values}", "--store", place / "store", *more
-    args += "--set", "n_particles=200"  # About five minutes of work.
+    args += "--tracker", "tvp", "--set", "n_particles=200"  # About five minutes of work.
     seconds, result = timed(priortrack_command, "sweep", *args, "--workers", n_workers)
     stages = {kind: counts["computed"] for kind, counts in result["stages"]["by_kind"].items()}
     rows.append({"sweep": name, "seconds": seconds, **stages, "best AUC": result["best"]["auc"]})

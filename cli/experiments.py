@@ -63,7 +63,7 @@ def sweep(as_json: bool, **parameters: Any) -> None:
 
     \b
     Example:
-      priortrack sweep OTB100 --tracker tvp --grid lambda1=0.1,0.15 --grid r=0.5,0.8
+      priortrack sweep OTB100 --grid lambda1=0.1,0.15 --grid r=0.5,0.8 --choose-on half
     """
     from priortrack import flows
 

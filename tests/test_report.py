@@ -14,6 +14,7 @@ import pytest
 from helpers import NOWHERE, assert_refused, chromium, computed, make_dataset
 
 from priortrack.flows import IncompleteError, evaluate, report, sweep
+from priortrack.report.sweeps import sweep_charts
 from priortrack.storage import Store, StoreError
 from priortrack.storage.experiments import open_record
 
@@ -217,6 +218,9 @@ def test_the_recorded_command_repeats_the_experiment(cli, dataset, where, monkey
     again = json.loads(cli(*args, "--store", record.store, "--scheduler", NOWHERE, "--json").stdout)
     assert (again["experiment"], record.folder) == (first["experiment"], str(dataset.parent))
     assert record.judged_on == ["s0"]
+    _, (_, by_note) = sweep_charts(record)
+    assert by_note.rows == sorted(grid["note"])
+    assert by_note.values[0][0] == first["best"]["chosen_on"]["auc"]
 
 
 def test_experiments_are_listed_named_mended_and_collected(cli, dataset, where, monkeypatch):

@@ -32,8 +32,8 @@ def test_the_ranking_and_one_more_value(dataset, where):
 
 
 def test_the_same_sweep_again_starts_and_imports_nothing(dataset, where):
-    expected = sweep(dataset, grid={"r": [0, 1]}, settings=QUICK, **where)
-    given = {"grid": {"r": "0.0,1"}, "settings": QUICK, "store": str(where["store"])}
+    expected = sweep(dataset, grid={"r": [0, 1]}, **where)
+    given = {"grid": {"r": "0.0,1"}, "store": str(where["store"])}
     code = (
         "import json, sys, priortrack.flows as flows;"
         f"print(json.dumps([flows.sweep({str(dataset)!r}, **{given}), [*sys.modules]]))"
@@ -46,7 +46,7 @@ def test_the_same_sweep_again_starts_and_imports_nothing(dataset, where):
 def test_each_dictionary_is_learned_once(dataset, photos, where):
     fixed = {**QUICK, "n_descriptors": 400}
     grid = {"n_atoms": [8, 16], "lambda1": [0.1, 0.2]}
-    common = {"settings": fixed, "images": [photos], "sequences": "s0", **where}
+    common = {"tracker": "tvp", "settings": fixed, "images": [photos], "sequences": "s0", **where}
     plan = sweep(dataset, grid=grid, dry_run=True, **common)["plan"]
     first = sweep(dataset, grid=grid, **common)
     assert computed(first) == {"descriptors": 1, "dictionary": 2, "track": 4, "score": 4}
@@ -61,9 +61,14 @@ def test_each_dictionary_is_learned_once(dataset, photos, where):
     }
     settings = {**QUICK, "lambda1": 0.2}
     assert (
-        computed(evaluate(dataset, prior="eight", settings=settings, sequences="s0", **where)) == {}
+        computed(
+            evaluate(dataset, "tvp", prior="eight", settings=settings, sequences="s0", **where)
+        )
+        == {}
     )
-    assert computed(evaluate(dataset, settings=settings, sequences="s0", **where))["track"] == 1
+    assert (
+        computed(evaluate(dataset, "tvp", settings=settings, sequences="s0", **where))["track"] == 1
+    )
 
 
 def test_the_winner_is_chosen_on_one_part_and_reported_on_the_other(cli, dataset, where):
@@ -118,9 +123,7 @@ def test_the_shipped_sweeps_can_be_planned(cli, dataset, photos, name):
 
 def test_s3_gives_the_same_as_a_folder(dataset, where, bucket):
     def run(store):
-        return sweep(
-            dataset, grid={"r": [0.5]}, settings=QUICK, store=store, scheduler=where["scheduler"]
-        )
+        return sweep(dataset, grid={"r": [0.5]}, store=store, scheduler=where["scheduler"])
 
     assert figures(run(bucket)) == figures(run(where["store"]))
     assert computed(run(bucket)) == {}

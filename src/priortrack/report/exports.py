@@ -31,7 +31,8 @@ def export(record: Record, folder: Path) -> None:
     for sheet in sheets.full_sheet(record), sheets.runs_sheet(record.rows):  # Too long for a paper.
         _write(folder / "tables" / f"{name_of(sheet.title)}.csv", to_csv(sheet).encode())
 
-    charts = [*plots.overall_plots(record), *sweep_charts(record), *plots.attribute_plots(record)]
+    maps, curves = sweep_charts(record)
+    charts = [*plots.overall_plots(record), *maps, *curves, *plots.attribute_plots(record)]
     for sequence in record.attributes:
         charts += plots.time_plots(record, sequence)
         for row, _, course in plots.courses_on(record, sequence):

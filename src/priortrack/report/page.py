@@ -45,7 +45,7 @@ def render(record: Record) -> bytes:
         scale=_interval_scale(ranked),
         top_two=_top_two(record),
         overall=plots.overall_plots(record),
-        sweep=sweep_charts(record),
+        sweep=list(filter(None, sweep_charts(record))),
         attribute_sheets=sheets.attribute_sheets(record),
         attribute_plots=plots.attribute_plots(record),
         sequence_sheets=sheets.sequence_sheets(record),

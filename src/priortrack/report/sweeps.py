@@ -14,7 +14,7 @@ from priortrack.summary import ranking_auc
 
 _USUAL_PAIR = ("lambda1", "lambda2")
 _MOST_MAPS = _MOST_CELLS = 12
-_MOST_TICKS = 8
+_MOST_TICKS, _MOST_DOTS = 8, 40
 
 
 class _Grid:
@@ -38,14 +38,15 @@ class _Grid:
         return values[max(first, 0) :][:count]
 
 
-def sweep_charts(record: Record) -> list[Chart]:
+def sweep_charts(record: Record) -> list[list[Chart]]:
+    """The charts over two settings, and those over one."""
     by_tracker = defaultdict(list)
     for row in record.rows:
         if row["complete"]:
             by_tracker[row["tracker"]].append(row)
     grids = [_Grid(tracker, rows) for tracker, rows in by_tracker.items()]
-    maps = [one for grid in grids for one in _heat_maps(grid)]
-    return [*maps, *(_curve(grid, name) for grid in grids for name in grid.axes)]
+    maps: list[Chart] = [one for grid in grids for one in _heat_maps(grid)]
+    return [maps, [_along(grid, name) for grid in grids for name in grid.axes]]
 
 
 def _heat_maps(grid: _Grid) -> Iterator[HeatMap]:
@@ -66,45 +67,42 @@ def _heat_maps(grid: _Grid) -> Iterator[HeatMap]:
         yield HeatMap(f"AUC: {subject}", across, down, columns, rows, table, span)
 
 
-def _curve(grid: _Grid, name: str) -> Plot:
-    values = grid.axes[name]
-    is_number = _are_numbers(values)
-    texts = list(values) if is_number else grid.near_best(name, _MOST_TICKS)
-    x, axis = _placed(name, texts, [values[text] for text in texts] if is_number else None)
+def _along(grid: _Grid, name: str) -> Chart:
+    """A curve for a setting that is a number, and a table of shades for any other."""
+    values, title = grid.axes[name], f"AUC against {name}: {grid.tracker}"
+    texts = list(values) if _are_numbers(values) else grid.near_best(name, _MOST_CELLS)
     at_best, everywhere = {}, defaultdict(list)
     for point, score in zip(grid.points, grid.scores, strict=True):
         everywhere[point[name]].append(score)
         if {**point, name: grid.points[0][name]} == grid.points[0]:
             at_best[point[name]] = score
-    curves = [("", [at_best.get(text, math.nan) for text in texts], Style.numbered(0))]
+    labels, curves = [""], [[at_best.get(text, math.nan) for text in texts]]
     if len(grid.axes) > 1:
-        means = [float(np.mean(everywhere[text])) for text in texts]
-        curves = [
-            ("Other settings as the winner's", *curves[0][1:]),
-            ("Mean over the other settings", means, Style(GREY, (4, 2))),
-        ]
-    scores = [y for _, y, _ in curves]
-    return Plot(
-        f"AUC against {name}: {grid.tracker}",
-        axis,
-        Axis.over("Success AUC", max(np.nanmin(scores) - 0.005, 0), np.nanmax(scores) + 0.005),
-        [Series(label, x, y, style, is_number, len(x) <= 40) for label, y, style in curves],
-    )
+        labels = ["Others as the winner's", "Mean over the others"]
+        curves.append([float(np.mean(everywhere[text])) for text in texts])
+    low, high = float(np.nanmin(curves)), float(np.nanmax(curves))
+    if not _are_numbers(values):
+        return HeatMap(title, "", name, labels, texts, np.transpose(curves).tolist(), (low, high))
+    x, axis = _placed(name, values)
+    styles = Style.numbered(0), Style(GREY, (4, 2))
+    series = [
+        Series(label, x, y, style, has_dots=len(x) <= _MOST_DOTS)
+        for label, y, style in zip(labels, curves, styles, strict=False)
+    ]
+    return Plot(title, axis, Axis.over("Success AUC", max(low - 0.005, 0), high + 0.005), series)
 
 
-def _placed(name: str, texts: list[str], numbers: list[float] | None) -> tuple[list[float], Axis]:
+def _placed(name: str, values: dict[str, float]) -> tuple[list[float], Axis]:
     """Where each value goes along its axis."""
-    if numbers is None:
-        x = [float(n) for n in range(len(texts))]
-    elif 0 < 30 * numbers[0] <= numbers[-1]:
-        x, name = [math.log10(n) for n in numbers], f"{name}, on a log scale"
-    else:
-        x = numbers
-    margin, ticks = (x[-1] - x[0]) * (0.04 if numbers else 0.5 / (len(x) - 1)), [(x[0], texts[0])]
-    for place, text in zip(x, texts, strict=True):
-        if place - ticks[-1][0] >= (x[-1] - x[0]) / _MOST_TICKS:  # Labels must not collide.
+    x = list(values.values())
+    if 0 < 30 * x[0] <= x[-1]:
+        x, name = list(map(math.log10, x)), f"{name}, on a log scale"
+    span, (first, *rest) = x[-1] - x[0], zip(x, values, strict=True)
+    ticks = [first]
+    for place, text in rest:
+        if place - ticks[-1][0] >= span / _MOST_TICKS:  # Labels must not collide.
             ticks.append((place, text))
-    return x, Axis(name, x[0] - margin, x[-1] + margin, ticks)
+    return x, Axis(name, x[0] - span / 25, x[-1] + span / 25, ticks)
 
 
 def _are_numbers(values: dict[str, Any]) -> bool:
