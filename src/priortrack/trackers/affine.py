@@ -28,6 +28,11 @@ def sides_of(states: np.ndarray) -> np.ndarray:
     return np.exp(states[..., SIZE, None] + states[..., ASPECT, None] * [-0.5, 0.5])
 
 
+def sizes_apart(state: np.ndarray, other: np.ndarray) -> float:
+    """The distance between their centres, in sizes of `other`."""
+    return math.dist(state[:2], other[:2]) / math.exp(other[SIZE])
+
+
 def box_of(state: np.ndarray) -> Box:
     """The upright box with the state's centre, width and height."""
     (x, y), (w, h) = state[:2].tolist(), sides_of(state).tolist()

@@ -16,7 +16,7 @@ class Appearance:
         self, positives: sparse.csr_matrix, negatives: sparse.csr_matrix, settings: SifttSettings
     ) -> None:
         self._settings = settings
-        self._first = self._latest = LogisticClassifier.fit(positives, negatives, settings.penalty)
+        self._first = self.latest = LogisticClassifier.fit(positives, negatives, settings.penalty)
         self._first_targets = positives[: settings.first_positives]
         self._old: list[sparse.csr_matrix] = []
         self._recent: deque[sparse.csr_matrix] = deque(maxlen=settings.recent_positives)
@@ -29,7 +29,7 @@ class Appearance:
         """
         r, has_features = self._settings.r, features.getnnz(axis=1) > 0
         first = self._first.score(features) * has_features
-        return (1 - r) * first + r * self._latest.score(features) * has_features, first
+        return (1 - r) * first + r * self.latest.score(features) * has_features, first
 
     def remember(self, targets: sparse.csr_matrix) -> None:
         self._recent.append(targets)
@@ -43,7 +43,7 @@ class Appearance:
         # Until the recent ones have built up, each counts several times against the negatives.
         repeats = round(self._settings.recent_positives / len(self._recent))
         positives = list(self._recent) * repeats + [*self._old, self._first_targets]
-        self._latest = LogisticClassifier.fit(
+        self.latest = LogisticClassifier.fit(
             sparse.vstack(positives, format="csr"),
             sparse.vstack(self._background, format="csr"),
             self._settings.penalty,

@@ -17,7 +17,7 @@ class PspSettings(MotionSettings):
     soft_share: float = setting(0.15, 0, 1)
     soft_every: int = setting(3, 1)
     adaptive_threshold: float = setting(0.5)
-    bias: str = setting("reference", choices=("none", "reference", "soft"))
+    bias: str = setting("soft", choices=("none", "reference", "soft"))
     n_finalists: int = setting(16, 1)
     derivative_gain: float = setting(4.0, 0, 100)
     blur: float = setting(0.8, 0, 4)

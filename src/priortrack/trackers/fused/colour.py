@@ -16,8 +16,6 @@ _UNSEEN = 1e-4  # A colour that neither histogram has counts as background.
 _TRUST_RATE = 0.05
 _FULL_MARGIN = 0.3
 _RIVAL_RING = 0.8, 1.6  # in target sides
-_OUTLINE_LEAST_MARGIN = 0.1
-_OUTLINE_GAIN, _OUTLINE_ASPECT, _OUTLINE_DECAY, _OUTLINE_LIMIT = 0.035, 0.35, 0.02, 0.5
 
 
 class ColourModel:
@@ -32,10 +30,7 @@ class ColourModel:
         self._shares = np.zeros((2, colours.N_BINS), np.float32)
         middle = np.zeros(2)
         self._count(view, middle, 1.0)
-        likelihood = self.likelihood(view)
-        self._usual, self._margin = self._contrast(self.box_means(likelihood), middle)
-        self.outline = np.zeros(2)  # what the colours add to the box's log size and log aspect
-        self._first_edges = self._edges(likelihood, middle)
+        self._usual, self._margin = self._contrast(self.box_means(self.likelihood(view)), middle)
 
     def likelihood(self, view: View) -> np.ndarray:
         """(N_CELLS, N_CELLS): the chance that each cell's colours are the target's."""
@@ -57,15 +52,6 @@ class ColourModel:
         self._margin += _TRUST_RATE * (margin - self._margin)
         self._count(view, offset, _RATE)
 
-    def fit_outline(self, likelihood: np.ndarray, offset: np.ndarray) -> None:
-        """Widen the box where more of the target's colour crosses its sides than did at first."""
-        self.outline *= 1 - _OUTLINE_DECAY
-        if (trust := self._margin - _OUTLINE_LEAST_MARGIN) > 0:
-            wider, taller = (self._edges(likelihood, offset) - self._first_edges) * trust
-            step = np.array([(wider + taller) / 2, (taller - wider) * _OUTLINE_ASPECT])
-            self.outline += _OUTLINE_GAIN * step
-            self.outline.clip(-_OUTLINE_LIMIT, _OUTLINE_LIMIT, self.outline)
-
     def _count(self, view: View, offset: np.ndarray, rate: float) -> None:
         depth = _SURROUNDINGS * math.sqrt(self._target[0] * self._target[1])
         core = _rectangle(offset, self._target * _CORE)
@@ -81,23 +67,6 @@ class ColourModel:
         ring = self._ring[N_CELLS - 1 - row :, N_CELLS - 1 - column :][:N_CELLS, :N_CELLS]
         here = float(means[row, column])
         return here, here - (cv2.minMaxLoc(means, ring)[1] + cv2.mean(means, ring)[0]) / 2
-
-    def _edges(self, likelihood: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """The likelihood along the box's sides, and its top and bottom: 0 outside and 1 inside."""
-        size, aspect = self.outline
-        across, down = self._target / (8 * CELL) * np.exp([size - aspect / 2, size + aspect / 2])
-        x, y = offset / CELL + N_CELLS // 2
-        grid = cv2.warpAffine(  # The box fills the middle 8 x 8.
-            likelihood,
-            np.array([[across, 0, x - 5.5 * across], [0, down, y - 5.5 * down]]),
-            (12, 12),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        profiles = np.array([grid[3:9].sum(axis=0), grid[:, 3:9].sum(axis=1)]) / 6
-        folded = profiles[:, :6] + profiles[:, :5:-1]
-        outside, inside = folded[:, 0].sum() / 4, folded[:, 3:].sum() / 12
-        return ((folded[:, 1] + folded[:, 2]) / 4 - outside) / max(inside - outside, 0.2)
 
 
 def _rectangle(offset: np.ndarray, sides: np.ndarray) -> tuple[int, int, int, int]:

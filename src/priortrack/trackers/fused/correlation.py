@@ -22,7 +22,7 @@ _BELL = 1 / 16  # the wanted answer's spread, in target sizes
 _TAPER = 0.6  # the share of a view over which its window falls
 _LUMA_GAIN, _CHROMA_GAIN, _LIKELIHOOD_GAIN = 0.8, 5.0, 0.5
 _FIRST_PENALTY, _PENALTY_GROWTH = 0.17, 10.0  # ADMM's, against the mean energy of a frequency
-_SLOW_RATE = 0.02
+_SLOW_RATE, _OLD_RATE = 0.02, 0.005
 _SLOW_SHARE, _FIRST_SHARE = 0.4, 0.03
 
 
@@ -55,16 +55,23 @@ class CorrelationFilter:
         self._quick = np.zeros_like(spectrum)
         self._first = self._slow = self._fit(spectrum, np.zeros(2), 0)
         self._answering = self._quick.copy()
+        self._old = self._first
 
-    def respond(self, spectrum: np.ndarray) -> np.ndarray:
+    def revert(self) -> None:
+        """Forget what was learned lately."""
+        self._slow = self._old
+        self._quick = self._answering = self._masked.forward(self._old)
+
+    def respond(self, spectrum: np.ndarray, as_of_old: bool = False) -> np.ndarray:
         """(N_CELLS, N_CELLS): how well the target fits at each cell."""
         answer = np.empty((len(spectrum), N_CELLS), np.complex64)
-        spectra.respond(self._answering, spectrum, answer)
+        spectra.respond(self._masked.forward(self._old) if as_of_old else self._answering, spectrum, answer)
         return self._whole.inverse_plane(answer)
 
     def learn(self, spectrum: np.ndarray, offset: np.ndarray) -> None:
         """From the view in which the target was found, with no second pass over the features."""
         quick = self._fit(spectrum, offset, self._stiffness)
+        self._old = self._old + _OLD_RATE * (quick - self._old)
         self._slow = self._slow + _SLOW_RATE * (quick - self._slow)
         blend, length = (1 - _SLOW_SHARE - _FIRST_SHARE) * quick, _length(quick)
         for older, share in ((self._slow, _SLOW_SHARE), (self._first, _FIRST_SHARE)):

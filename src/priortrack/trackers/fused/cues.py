@@ -10,8 +10,10 @@ from priortrack.kernels.peaks import find_peaks
 from priortrack.trackers.fused.colour import ColourModel
 from priortrack.trackers.fused.correlation import CorrelationFilter
 from priortrack.trackers.fused.settings import FusedSettings
-from priortrack.trackers.fused.views import N_CELLS, SIDE, View, cell_at, cut_view, target_sides
+from priortrack.trackers.fused.views import N_CELLS, SIDE, SQUARED_CELLS, View, cell_at, cut_view, target_sides
 
+# For `peaks_of`, where the target is expected near the middle of the view.
+NEAR_COSTS = 0.0015 * SQUARED_CELLS
 _N_PEAKS = 4
 _FIRST_USUAL = 0.7  # Later frames fit less well than the one that the filter learned.
 _USUAL_RATE = 0.05
@@ -22,7 +24,6 @@ _THUMBNAIL_SIDE, _THUMBNAIL_CONTEXT, _THUMBNAIL_RATE = 10, 1.1, 0.3
 class Look:
     view: View
     spectrum: np.ndarray
-    likelihood: np.ndarray
     colour_means: np.ndarray
     fits: np.ndarray  # the filter's answer at each cell, where the target's is usually 1
     votes: np.ndarray  # the colours' at each cell, where the target's is usually 0
@@ -55,7 +56,7 @@ class Cues:
     ) -> None:
         self.target, self._colour_weight = target_sides(state), settings.colour
         view = cut_view(frame, white, state, self.target)
-        self.colours = ColourModel(view, self.target)
+        self._colours = ColourModel(view, self.target)
         self._filter = CorrelationFilter(self.target, settings.stiffness)
         spectrum = self._filter.spectrum(view, self._likelihood(view))
         self._filter.start(spectrum)
@@ -63,16 +64,16 @@ class Cues:
         self._recent = self._thumbnail(view, np.zeros(2))
         self._n_learned = 1
 
-    def look(self, frame: np.ndarray, white: float, state: np.ndarray) -> Look:
+    def look(self, frame: np.ndarray, white: float, state: np.ndarray, as_of_old: bool = False) -> Look:
         view = cut_view(frame, white, state, self.target)
         likelihood = self._likelihood(view)
         spectrum, means = (
             self._filter.spectrum(view, likelihood),
-            self.colours.box_means(likelihood),
+            self._colours.box_means(likelihood),
         )
-        fits = self._filter.respond(spectrum) / self._usual
-        votes = self.colours.votes(means) * self._colour_weight
-        return Look(view, spectrum, likelihood, means, fits, votes)
+        fits = self._filter.respond(spectrum, as_of_old) / self._usual
+        votes = self._colours.votes(means) * self._colour_weight
+        return Look(view, spectrum, means, fits, votes)
 
     def likeness(self, peak: Peak) -> float:
         """Its correlation with the last few frames. Looks change slowly, and hiding is sudden."""
@@ -81,13 +82,19 @@ class Cues:
     def learn(self, peak: Peak) -> None:
         look, offset = peak.look, peak.offset
         self._filter.learn(look.spectrum, offset)
-        self.colours.learn(look.view, look.colour_means, offset)
+        self._colours.learn(look.view, look.colour_means, offset)
         self._recent += _THUMBNAIL_RATE * (self._thumbnail(look.view, offset) - self._recent)
         self._n_learned += 1
         self._usual *= 1 + max(_USUAL_RATE, 1 / self._n_learned) * (max(peak.fit, 0.1) - 1)
 
+    def revert(self, peak: Peak) -> None:
+        """The box had drifted, and the target is at `peak`."""
+        self._filter.revert()
+        self._recent = self._thumbnail(peak.look.view, peak.offset)
+        self._usual *= min(max(peak.fit, 0.5), 1)
+
     def _likelihood(self, view: View) -> np.ndarray:
-        return self.colours.likelihood(view) * (self._colour_weight > 0)
+        return self._colours.likelihood(view) * (self._colour_weight > 0)
 
     def _thumbnail(self, view: View, offset: np.ndarray) -> np.ndarray:
         sides = (self.target * _THUMBNAIL_CONTEXT).astype(int).tolist()

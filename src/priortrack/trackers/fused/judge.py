@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from scipy import sparse
 
+from priortrack.logistic import LogisticClassifier
 from priortrack.prior import Prior
 from priortrack.trackers.affine import sides_of
 from priortrack.trackers.appearance import Appearance
@@ -24,7 +25,8 @@ _SHIFT, _GROWTH, _TURN = 0.06, 0.07, 0.12  # the spread of the target's poses
 _RING = 0.7, 1.6  # where the background is sampled, in target sides
 _N_FIRST, _N_FIRST_VIEWS = 24, 6
 _SAMPLE_EVERY, _N_TARGETS = 3, 6  # It retrains when it has that many new samples of the target.
-_N_BACKGROUND, _LEAST_RIVAL = 12, 0.3
+_N_BACKGROUND = 12
+_SLOW_RATE = 0.1
 
 
 class Judge:
@@ -33,6 +35,7 @@ class Judge:
             lambda1=settings.lambda1,
             lambda2=settings.lambda2,
             r=settings.r,
+            penalty=0.01,
             recent_positives=3,  # batches of _N_TARGETS
             old_positives=20,
             first_positives=12,
@@ -53,6 +56,12 @@ class Judge:
         background = self._background(peak, _N_FIRST, [roam() for _ in range(_N_FIRST_VIEWS)])
         features = self._features([self._poses(peak, _N_FIRST), *background])
         self._appearance = Appearance(features[:_N_FIRST], features[_N_FIRST:], self._settings)
+        self._slow = self._appearance.latest
+
+    def recognise(self, peaks: Sequence[Peak]) -> np.ndarray:
+        """How much each is like the target of long ago. A drift has not yet taught these."""
+        features = self._features([self._at(peak.look.view, [peak.offset]) for peak in peaks])
+        return self._slow.score(features)
 
     def ask(self, peaks: Sequence[Peak]) -> None:
         """Give each peak its verdicts."""
@@ -66,13 +75,14 @@ class Judge:
         if self._n_seen % _SAMPLE_EVERY:
             return
         self._targets.append(self._poses(peak, 1))
-        if rivals and rivals[0].fit > _LEAST_RIVAL:
-            self._rivals.append(self._at(rivals[0].look.view, [rivals[0].offset]))
+        self._rivals += [self._at(peak.look.view, [rival.offset]) for rival in rivals[:1]]
         if len(self._targets) == _N_TARGETS:
             background = self._background(peak, _N_BACKGROUND, [roam()])
             features = self._features([*self._targets, *self._rivals, *background])
             self._appearance.remember(features[:_N_TARGETS])
             self._appearance.retrain(features[_N_TARGETS:], self._random)
+            slow, latest = self._slow.weights, self._appearance.latest.weights
+            self._slow = LogisticClassifier(slow + _SLOW_RATE * (latest - slow))
             self._targets, self._rivals = [], []
 
     def _poses(self, peak: Peak, count: int) -> np.ndarray:

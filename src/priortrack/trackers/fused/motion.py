@@ -7,13 +7,13 @@ import numpy as np
 from priortrack.kernels.cells import CELL
 from priortrack.trackers.affine import ROTATION, SIZE
 from priortrack.trackers.fused.cues import Peak
-from priortrack.trackers.fused.views import N_CELLS, centred
+from priortrack.trackers.fused.views import SQUARED_CELLS
 
 # Distances are in target sizes, and costs in the filter's usual peak.
 _COST_PER_SQUARE = 0.05
 _JUMP_COST = 0.23  # for any step that is well past the usual error
 _LEAST_ERROR, _ERROR_ALLOWANCE, _ALLOWANCE_PER_LOST_FRAME = 0.3, 4.0, 0.1
-_RIVAL_COST, _RIVAL_REACH, _LEAST_RIVAL = 0.4, 0.3, 0.3
+_RIVAL_COST, _RIVAL_REACH = 0.25, 0.3
 _VELOCITY_RATE, _STEADINESS_RATE, _ERROR_RATE, _SPIN_RATE = 0.7, 0.1, 0.2, 0.3
 _STEADINESS_POWER = 4.0
 _SPIN_SHARE = 0.3
@@ -22,8 +22,7 @@ _SPIN_SHARE = 0.3
 class Motion:
     def __init__(self, target: np.ndarray) -> None:
         self._area = float(target.prod())
-        places = centred(N_CELLS).astype(np.float32) * CELL
-        self._squared_distances = (places[:, None] ** 2 + places**2) / self._area
+        self._squared_distances = SQUARED_CELLS * (CELL**2 / self._area)
         self._velocity, self._spin = np.zeros(2), 0.0
         self._agreement = self._energy = 0.0
         self._squared_error = 0.02
@@ -65,8 +64,7 @@ class Motion:
         self._rivals = [
             (peak.look.view.shift(rival.offset - peak.offset), min(rival.fit, 1))
             for rival in rivals
-            if rival.fit > _LEAST_RIVAL
-        ]
+                    ]
 
     def stop(self) -> None:
         """Nothing is known of how a lost target moves."""

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priortrack.trackers.affine import ROTATION, SIZE, sides_of
-from priortrack.trackers.fused.cues import Cues, Look, Peak, peaks_of
+from priortrack.trackers.affine import ROTATION, SIZE, sides_of, sizes_apart
+from priortrack.trackers.fused.cues import NEAR_COSTS, Cues, Look, Peak, peaks_of
 from priortrack.trackers.fused.judge import Judge
 from priortrack.trackers.fused.shape import ShapeFilter
-from priortrack.trackers.fused.views import N_CELLS, SIDE, centred
+from priortrack.trackers.fused.views import SIDE
 
 _STRIDE = 0.5  # between views, in their sides
 _FRAMES_PER_RING, _MOST_RINGS = 3, 40
@@ -27,7 +27,6 @@ _LEAST_LEAD, _LEAST_WIN, _SURE_WIN, _CLEARANCE = 0.17, 0.39, 0.82, 0.12
 _FIRST_CLUTTER, _CLUTTER_FADE = 0.5, 0.01
 _LEAST_FIRST_VERDICT = 0.3
 _REFIT_SHARE, _MOST_REFIT = 0.8, 0.3
-_LEAD_COSTS = (0.002 * (centred(N_CELLS)[:, None] ** 2 + centred(N_CELLS) ** 2)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Search:
         last = home.look.view.state
         fresh = [peaks_of(look_at(state))[0] for state in self._next_states(last, frame_size)]
         fresh = [*sorted(fresh, key=lambda peak: -_cheap_merit(peak))[:_N_JUDGED], home]
-        known = [peaks_of(look_at(state), _LEAD_COSTS)[0] for state, _ in self._leads]
+        known = [peaks_of(look_at(state), NEAR_COSTS)[0] for state, _ in self._leads]
         if self._judge:
             self._judge.ask(fresh + known)
         pasts = [None] * len(fresh) + [standing for _, standing in self._leads]
@@ -87,7 +86,7 @@ class Search:
         state = peak.state
         merit = _cheap_merit(peak) + _LIKENESS * (self._cues.likeness(peak) - 0.5)
         merit += _VERDICT * (peak.verdict - 0.5) + _FIRST_VERDICT * (peak.first_verdict - 0.5)
-        merit += _HOME_BONUS * _HOME_FADE**self.n_frames * math.exp(-(_apart(state, last) ** 2))
+        merit += _HOME_BONUS * _HOME_FADE**self.n_frames * math.exp(-(sizes_apart(state, last) ** 2))
         standing = merit - _NEWCOMER_DOUBT if past is None else (merit + past) / 2
         return _Lead(peak, state, merit, standing)
 
@@ -103,15 +102,10 @@ def _cheap_merit(peak: Peak) -> float:
     return _FIT * peak.fit + _VOTE * min(max(peak.vote, _WORST_VOTE), _BEST_VOTE)
 
 
-def _apart(state: np.ndarray, other: np.ndarray) -> float:
-    """In target sizes."""
-    return math.dist(state[:2], other[:2]) / math.exp(other[SIZE])
-
-
 def _distinct(leads: list[_Lead]) -> list[_Lead]:
     """Best first, and only the best of those that are at one place."""
     kept: list[_Lead] = []
     for lead in sorted(leads, key=lambda lead: -lead.standing):
-        if all(_apart(lead.state, other.state) > 1 for other in kept):
+        if all(sizes_apart(lead.state, other.state) > 1 for other in kept):
             kept.append(lead)
     return kept

@@ -73,6 +73,9 @@ class ShapeFilter:
         spectra.blend(latest, 1 - _FIRST_SHARE, self._first.ravel(), _FIRST_SHARE)
         spectra.blend(self._filter.ravel(), 1 - _RATE, latest, _RATE)
 
+    def revert(self) -> None:
+        spectra.blend(self._filter.ravel(), 0.3, self._first.ravel(), 0.7)
+
     def _fitted(self, sample: np.ndarray, change: np.ndarray) -> np.ndarray:
         wanted = self._bell * np.exp(-1j * self._frequencies[:, None] * (change / self._steps))
         ridge = _RIDGE * squared_length(sample[1].ravel()) / 2 + 1e-6

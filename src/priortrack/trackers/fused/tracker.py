@@ -10,6 +10,7 @@ from priortrack.boxes import MIN_SIDE, Box
 from priortrack.prior import Prior
 from priortrack.trackers.affine import ROTATION, SIZE, corners_of_state, sides_of, state_of
 from priortrack.trackers.base import Result, Tracker
+from priortrack.trackers.fused.audit import Audit
 from priortrack.trackers.fused.cues import Cues, Look, Peak, peaks_of
 from priortrack.trackers.fused.judge import Judge
 from priortrack.trackers.fused.motion import Motion
@@ -26,9 +27,9 @@ _RETURN, _RETURN_PER_FRAME = 0.08, 0.05  # the further evidence that ends a loss
 _FAINT, _N_FAINT_FRAMES = -0.2, 5  # A target that has only just faded is still followed.
 _JUDGE_LEARNS_ABOVE = 0.33
 _LEAST_VISIBLE = 0.3  # of the share of the box that was in the first frame
-_RIVAL_DISTANCE = 0.6  # in target sides
 _FULL_RESHAPE_FIT, _TURN_SHARE, _UPRIGHT_PULL = 0.7, 0.9, 0.04
 _RECENT_RATE = 0.3
+_LEAST_RIVAL, _RIVAL_DISTANCE = 0.3, 0.6  # its fit, and how many target sides away
 
 
 class FusedTracker(Tracker):
@@ -47,12 +48,13 @@ class FusedTracker(Tracker):
         self._cues = Cues(frame, self._white, self._state, self.settings)
         self._motion = Motion(self._cues.target)
         self._search: Search | None = None
-        self._recent_fit = 1.0
+        self._recent_fit = 0.0  # A model of one frame fits poorly, and a loss then would be final.
         look_at = self._looker(frame)
         peak = Peak(look_at(self._state), np.zeros(2), 1, 0, 0)
         self._shapes = ShapeFilter(peak.look.view, self._cues.target, self.settings)
         if self._judge:
             self._judge.start(peak, self._cues.target, self._roamer(look_at), self._random)
+        self._audit = Audit(self._judge, self._state, self._random) if self._judge and self.settings.audit else None
 
     def _follow(self, frame: np.ndarray) -> Result:
         look_at, n_lost = self._looker(frame), self._search.n_frames if self._search else 0
@@ -75,6 +77,13 @@ class FusedTracker(Tracker):
                 return self._result(_confidence(evidence - handicap), lost=True)
             best, peaks, self._recent_fit = found, [], min(self._recent_fit, found.fit)
             evidence = self._evidence(best)
+        elif self._audit and (
+            found := self._audit.check(best, self._looker(frame, as_of_old=True), self._frame_size)
+        ):
+            best, peaks = found, []
+            self._cues.revert(best)
+            self._shapes.revert()
+            self._motion.stop()
 
         self._take(best, peaks, evidence, look_at)
         return self._result(max(_confidence(evidence), lost_below), lost=False)
@@ -114,13 +123,15 @@ class FusedTracker(Tracker):
         state[ROTATION] += change[1] - _UPRIGHT_PULL * math.sin(state[ROTATION])
 
         apart = _RIVAL_DISTANCE * self._cues.target
-        rivals = [peak for peak in peaks if (np.abs(peak.offset - best.offset) > apart).any()]
-        if not self._search:
+        rivals = [
+            peak
+            for peak in peaks
+            if peak.fit > _LEAST_RIVAL and (np.abs(peak.offset - best.offset) > apart).any()
+        ]
+        if peaks and not self._search:  # A jump says nothing of how the target moves.
             self._motion.learn(state - self._state, best, rivals)
         self._state, self._search = state, None
         self._recent_fit += _RECENT_RATE * (best.fit - self._recent_fit)
-        if self.settings.outline and self.settings.scale:
-            self._cues.colours.fit_outline(best.look.likelihood, best.offset)
         self._cues.learn(best)
         self._shapes.learn(sample, change)
         if self._judge and evidence > _JUDGE_LEARNS_ABOVE:
@@ -128,8 +139,7 @@ class FusedTracker(Tracker):
 
     def _result(self, confidence: float, lost: bool) -> Result:
         """The box is the upright one round the ellipse in the turned one."""
-        state = self._state.copy()
-        state[SIZE:ROTATION] += self._cues.colours.outline
+        state = self._state
         (x, y), (w, h) = state[:2].tolist(), sides_of(state).tolist()
         cos, sin = math.cos(state[ROTATION]), math.sin(state[ROTATION])
         w, h = math.hypot(w * cos, h * sin), math.hypot(w * sin, h * cos)
@@ -145,8 +155,8 @@ class FusedTracker(Tracker):
             )
         return share
 
-    def _looker(self, frame: np.ndarray) -> Callable[[np.ndarray], Look]:
-        return functools.partial(self._cues.look, frame, self._white)
+    def _looker(self, frame: np.ndarray, as_of_old: bool = False) -> Callable[[np.ndarray], Look]:
+        return functools.partial(self._cues.look, frame, self._white, as_of_old=as_of_old)
 
     def _roamer(self, look_at: Callable[[np.ndarray], Look]) -> Callable[[], Look]:
         return lambda: look_at(

@@ -18,6 +18,8 @@ from priortrack.trackers.affine import ASPECT
 
 N_CELLS = 39  # Odd, so that a cell lies in the middle.
 SIDE = N_CELLS * CELL
+# Each cell's squared distance from the middle.
+SQUARED_CELLS = np.square(np.indices((N_CELLS, N_CELLS), np.float32) - N_CELLS // 2).sum(axis=0)
 _SPAN = 4.3  # the view's side, in target sizes
 _KEPT_ASPECT = 0.65  # A tall target is shown less tall, which leaves it more room sideways.
 _MOST_LOG_ASPECT = 1.2
