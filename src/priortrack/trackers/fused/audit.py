@@ -16,7 +16,7 @@ from priortrack.trackers.fused.judge import Judge
 _EVERY, _EVERY_IF_STRANGE = 8, 3
 _GROWTHS, _GROWTH = (1, -1, 1, 0), 0.35  # A box that drifts shrinks more often than it grows.
 _STRANGE_BELOW, _FAMILIAR_ABOVE = 0.33, 0.6  # The judge's scores, as are the next.
-_LEAST_NEAR, _NEAR_MARGIN, _LEAST_FAR, _FAR_MARGIN = 0.6, 0.2, 0.7, 0.4
+_LEAST_NEAR, _NEAR_MARGIN, _LEAST_FAR, _FAR_MARGIN = 0.6, 0.2, 0.75, 0.45
 _NEAR = 0.6  # in target sizes
 
 

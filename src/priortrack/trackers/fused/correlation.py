@@ -30,6 +30,7 @@ class CorrelationFilter:
     def __init__(self, target: np.ndarray, stiffness: float) -> None:
         across, down = (coverage(length) for length in target * _SUPPORT / CELL)
         self._mask = np.outer(down, across)[..., None]
+        self.shape = len(down), len(across)
         self._whole = Fourier(N_CELLS, N_CELLS, N_CELLS)
         self._masked = Fourier(N_CELLS, len(down), len(across))
         rise = np.clip((1 - np.abs(centred(N_CELLS)) / (N_CELLS // 2 + 1)) / _TAPER, 0, 1)
@@ -68,7 +69,7 @@ class CorrelationFilter:
         spectra.respond(self._masked.forward(self._old) if as_of_old else self._answering, spectrum, answer)
         return self._whole.inverse_plane(answer)
 
-    def learn(self, spectrum: np.ndarray, offset: np.ndarray) -> None:
+    def learn(self, spectrum: np.ndarray, offset: np.ndarray, silhouette: np.ndarray) -> None:
         """From the view in which the target was found, with no second pass over the features."""
         quick = self._fit(spectrum, offset, self._stiffness)
         self._old = self._old + _OLD_RATE * (quick - self._old)
@@ -76,7 +77,7 @@ class CorrelationFilter:
         blend, length = (1 - _SLOW_SHARE - _FIRST_SHARE) * quick, _length(quick)
         for older, share in ((self._slow, _SLOW_SHARE), (self._first, _FIRST_SHARE)):
             blend += share * length / _length(older) * older
-        self._answering = self._masked.forward(blend)
+        self._answering = self._masked.forward(blend * silhouette[..., None])
 
     def _fit(self, spectrum: np.ndarray, offset: np.ndarray, stiffness: float) -> np.ndarray:
         """Update the quick filter's spectrum, and return its cells."""

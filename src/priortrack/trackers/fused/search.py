@@ -18,6 +18,7 @@ from priortrack.trackers.fused.views import SIDE
 
 _STRIDE = 0.5  # between views, in their sides
 _FRAMES_PER_RING, _MOST_RINGS = 3, 40
+_N_EAGER_FRAMES = 50  # After these the target may be gone for good, and a third of the views do.
 _N_JUDGED, _N_LEADS = 4, 2
 _FIT, _VOTE, _LIKENESS, _VERDICT, _FIRST_VERDICT = 0.6, 0.33, 0.22, 0.7, 0.35  # a merit's weights
 _WORST_VOTE, _BEST_VOTE = -0.25, 0.1  # The light may have changed meanwhile.
@@ -78,7 +79,8 @@ class Search:
         grid = np.indices((2 * n_rings + 1,) * 2).reshape(2, -1).T - n_rings
         places = last[:2] + grid[np.argsort(np.hypot(*grid.T), kind="stable")[1:]] * stride
         places = places[(np.abs(places - frame_size / 2) < (frame_size + stride) / 2).all(axis=1)]
-        chosen = np.roll(places, -self._next_view, axis=0)[: self._n_views]
+        count = self._n_views if self.n_frames < _N_EAGER_FRAMES else -(-self._n_views // 3)
+        chosen = np.roll(places, -self._next_view, axis=0)[:count]
         self._next_view = (self._next_view + len(chosen)) % max(len(places), 1)
         return np.column_stack([chosen, np.tile(last[2:], (len(chosen), 1))])
 
