@@ -39,9 +39,9 @@ def real_descriptors(count: int) -> np.ndarray:
     return found[np.random.default_rng(0).permutation(len(found))[:count]]
 
 
-def peak_megabytes() -> float:
-    """This process's peak resident memory, on Linux."""
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
+def peak_megabytes(pid: int | str = "self") -> float:
+    """A process's peak resident memory, on Linux."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
 
 
 def timed(
@@ -56,8 +56,20 @@ def timed(
     return min(times), result
 
 
+def timed_track(
+    name: str, frames: list[np.ndarray], box: np.ndarray, **settings: Any
+) -> tuple[np.ndarray, list[priortrack.Result]]:
+    """Each frame's CPU time and result. The first frame's are those of `init`."""
+    tracker, clock = priortrack.create_tracker(name, **settings), [time.process_time()]
+    results = []
+    for frame in frames:
+        results.append(tracker.update(frame) if results else tracker.init(frame, box))
+        clock.append(time.process_time())
+    return np.diff(clock), results
+
+
 def show(rows: list[dict[str, Any]]) -> None:
-    print(tabulate(rows, "keys", tablefmt="github", floatfmt=".4g"))
+    print(tabulate(rows, "keys", tablefmt="github", floatfmt=".4g"), end="\n\n", flush=True)
 
 
 def priortrack_command(*args: Any, **options: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Long videos made cheaply: the demo clip, which ends as it begins, encoded once and repeated."""
 
 import os
+import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from common import timed
 
 from priortrack import demo
 
@@ -49,6 +51,11 @@ def repeat(loop: Path, n_frames: int) -> Path:
                         packet.stream = stream
                         container.mux(packet)
     return path
+
+
+def seconds(line: list, repeats: int) -> float:
+    options = {"env": AS_A_USER, "capture_output": True, "check": True}
+    return timed(subprocess.run, line, repeats=repeats, **options)[0]
 
 
 def rows_so_far(video: Path) -> int:

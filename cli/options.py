@@ -37,7 +37,7 @@ class _TrackerOption(click.Option):
         from priortrack.trackers import registry
 
         self.help = (
-            f"{', '.join(registry._BUILT_IN)} or module:Class{'; may be repeated' * self.multiple}."
+            f"{', '.join(registry.BUILT_IN)} or module:Class{'; may be repeated' * self.multiple}."
             f"  [default: {registry.DEFAULT_TRACKER}]"
         )
         return super().get_help_record(ctx)

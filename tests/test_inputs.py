@@ -22,7 +22,7 @@ BOX = (32, 24, 48, 42)
 PEERS, FIXED_SIZE = {"csrt", "kcf", "mil"}, {"kcf", "mil"}
 
 
-@pytest.fixture(scope="module", params=list(registry._BUILT_IN))
+@pytest.fixture(scope="module", params=list(registry.BUILT_IN))
 def name(request):
     return request.param
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from priortrack.kernels.cholesky import solve_in_place
+from priortrack.kernels.logistic import squash
 from priortrack.kernels.products import sparse_inner_products
 from priortrack.kernels.simd import LANES, padded_zeros
 
@@ -37,7 +37,7 @@ class LogisticClassifier:
 
         mix, margins = np.zeros((2, len(labels)))
         for _ in range(_MAX_NEWTON_STEPS):
-            errors = expit(-labels * margins)
+            errors = _logistic(-labels * margins)
             curvature = np.maximum(errors * (1 - errors), 1e-30)
             step = (labels * errors - ridge * mix) / curvature
             solve_in_place(products + np.diag(ridge / curvature), step)
@@ -52,7 +52,12 @@ class LogisticClassifier:
 
     def score(self, features: sparse.csr_matrix) -> np.ndarray:
         """Each row's probability of being the target."""
-        return expit((features @ self.weights).astype(np.float64))
+        return _logistic(features @ self.weights)
+
+
+def _logistic(margins: np.ndarray) -> np.ndarray:
+    squash(chances := margins.astype(np.float64))
+    return chances
 
 
 def _inner_products(samples: sparse.csr_matrix) -> np.ndarray:

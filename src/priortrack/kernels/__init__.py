@@ -1,9 +1,11 @@
 """Compiled inner loops. They trust their callers, allocate nothing and release the GIL."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -13,3 +15,21 @@ def kernel(function: _Function) -> _Function:
     # Without the runtime (`_nrt`), passing an array costs no atomic reference count.
     compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
     return cast(_Function, compiler(function))
+
+
+class _CompileNotice(event.Listener):
+    """Says once why the first run is slow. Numba sends no event for code that it has on disk."""
+
+    _has_spoken = False
+
+    def on_start(self, started: event.Event) -> None:
+        is_ours = started.data["dispatcher"].py_func.__module__.startswith(__name__)
+        if is_ours and not self._has_spoken:
+            self._has_spoken = True
+            logging.getLogger(__name__).info("compiling for this machine, which is needed once")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -27,7 +27,7 @@ class _BuiltIn:
     libraries: tuple[str, ...] = ()  # that decide its result, beyond those that all trackers use
 
 
-_BUILT_IN = {
+BUILT_IN = {
     "fused": _BuiltIn("fused.tracker:FusedTracker", FusedSettings, uses_prior=True),
     "tvp": _BuiltIn("tvp:TvpTracker", TvpSettings, uses_prior=True),
     "siftt": _BuiltIn("tvp:TvpTracker", SifttSettings),
@@ -50,18 +50,18 @@ class TrackerSpec:
     @classmethod
     def of(cls, name: str, settings: Mapping[str, Any]) -> Self:
         name = check_tracker(name)
-        if kind := _BUILT_IN.get(name):
+        if kind := BUILT_IN.get(name):
             return cls(name, kind.settings.of(settings).as_dict(), kind.uses_prior, kind.uses_seed)
         uses_prior = "prior" in external.keywords_of(external.import_class(name))[0]
         return cls(name, external.check_settings(name, settings), uses_prior, uses_seed=True)
 
     @property
     def is_built_in(self) -> bool:
-        return self.name in _BUILT_IN
+        return self.name in BUILT_IN
 
     @property
     def libraries(self) -> tuple[str, ...]:
-        return _BUILT_IN[self.name].libraries if self.is_built_in else ()
+        return BUILT_IN[self.name].libraries if self.is_built_in else ()
 
     def create(self, seed: int = 0, prior: Prior | PathLike | None = None) -> Tracker:
         check_integer("seed", seed, 0, MAX_SEED)
@@ -71,7 +71,7 @@ class TrackerSpec:
             return external.ExternalTracker(
                 external.import_class(self.name), self.settings, seed, prior
             )
-        kind = _BUILT_IN[self.name]
+        kind = BUILT_IN[self.name]
         make = pkgutil.resolve_name(f"{__package__}.{kind.target}")
         return make(kind.settings(**self.settings), seed, *[prior] * self.uses_prior)
 
@@ -79,17 +79,16 @@ class TrackerSpec:
 def check_tracker(name: str) -> str:
     """The name in its plain form."""
     name = str(name).strip()
-    if ":" not in name and name.lower() not in _BUILT_IN:
+    if ":" not in name and name.lower() not in BUILT_IN:
         raise InputError(
-            f"there is no tracker {name!r}: choose from {', '.join(_BUILT_IN)}, "
-            "or give module:Class"
+            f"there is no tracker {name!r}: choose from {', '.join(BUILT_IN)}, or give module:Class"
         )
     return name if ":" in name else name.lower()
 
 
 def setting_names(name: str) -> tuple[list[str], bool]:
     """The settings that a tracker names, and whether it takes any others."""
-    if kind := _BUILT_IN.get(name):
+    if kind := BUILT_IN.get(name):
         return kind.settings.names(), False
     return external.keywords_of(external.import_class(name))
 

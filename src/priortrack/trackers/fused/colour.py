@@ -55,10 +55,14 @@ class ColourModel:
         self._margin += _TRUST_RATE * (margin - self._margin)
         self._count(view, offset, _RATE)
 
-    def silhouette(self, likelihood: np.ndarray, offset: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    def silhouette(
+        self, likelihood: np.ndarray, offset: np.ndarray, shape: tuple[int, int]
+    ) -> np.ndarray:
         """Weights for the cells round the target, lower where the background has lately shown."""
         here = cv2.getRectSubPix(likelihood, shape[::-1], (offset / CELL + N_CELLS // 2).tolist())
-        self._shown = here if self._shown is None else self._shown + _SILHOUETTE_RATE * (here - self._shown)
+        self._shown = (
+            here if self._shown is None else self._shown + _SILHOUETTE_RATE * (here - self._shown)
+        )
         trust = _SILHOUETTE * min(max(self._margin, 0) / _FULL_MARGIN, 1)
         return 1 - trust * np.maximum(1 - self._shown / (self._usual + 1e-6), 0)
 

@@ -66,7 +66,9 @@ class CorrelationFilter:
     def respond(self, spectrum: np.ndarray, as_of_old: bool = False) -> np.ndarray:
         """(N_CELLS, N_CELLS): how well the target fits at each cell."""
         answer = np.empty((len(spectrum), N_CELLS), np.complex64)
-        spectra.respond(self._masked.forward(self._old) if as_of_old else self._answering, spectrum, answer)
+        spectra.respond(
+            self._masked.forward(self._old) if as_of_old else self._answering, spectrum, answer
+        )
         return self._whole.inverse_plane(answer)
 
     def learn(self, spectrum: np.ndarray, offset: np.ndarray, silhouette: np.ndarray) -> None:

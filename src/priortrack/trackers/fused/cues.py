@@ -10,7 +10,15 @@ from priortrack.kernels.peaks import find_peaks
 from priortrack.trackers.fused.colour import ColourModel
 from priortrack.trackers.fused.correlation import CorrelationFilter
 from priortrack.trackers.fused.settings import FusedSettings
-from priortrack.trackers.fused.views import N_CELLS, SIDE, SQUARED_CELLS, View, cell_at, cut_view, target_sides
+from priortrack.trackers.fused.views import (
+    N_CELLS,
+    SIDE,
+    SQUARED_CELLS,
+    View,
+    cell_at,
+    cut_view,
+    target_sides,
+)
 
 # For `peaks_of`, where the target is expected near the middle of the view.
 NEAR_COSTS = 0.0015 * SQUARED_CELLS
@@ -65,7 +73,9 @@ class Cues:
         self._recent = self._thumbnail(view, np.zeros(2))
         self._n_learned = 1
 
-    def look(self, frame: np.ndarray, white: float, state: np.ndarray, as_of_old: bool = False) -> Look:
+    def look(
+        self, frame: np.ndarray, white: float, state: np.ndarray, as_of_old: bool = False
+    ) -> Look:
         view = cut_view(frame, white, state, self.target)
         likelihood = self._likelihood(view)
         spectrum, means = (

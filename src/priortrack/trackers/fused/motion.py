@@ -64,7 +64,7 @@ class Motion:
         self._rivals = [
             (peak.look.view.shift(rival.offset - peak.offset), min(rival.fit, 1))
             for rival in rivals
-                    ]
+        ]
 
     def stop(self) -> None:
         """Nothing is known of how a lost target moves."""

@@ -88,7 +88,9 @@ class Search:
         state = peak.state
         merit = _cheap_merit(peak) + _LIKENESS * (self._cues.likeness(peak) - 0.5)
         merit += _VERDICT * (peak.verdict - 0.5) + _FIRST_VERDICT * (peak.first_verdict - 0.5)
-        merit += _HOME_BONUS * _HOME_FADE**self.n_frames * math.exp(-(sizes_apart(state, last) ** 2))
+        merit += (
+            _HOME_BONUS * _HOME_FADE**self.n_frames * math.exp(-(sizes_apart(state, last) ** 2))
+        )
         standing = merit - _NEWCOMER_DOUBT if past is None else (merit + past) / 2
         return _Lead(peak, state, merit, standing)
 

@@ -54,7 +54,11 @@ class FusedTracker(Tracker):
         self._shapes = ShapeFilter(peak.look.view, self._cues.target, self.settings)
         if self._judge:
             self._judge.start(peak, self._cues.target, self._roamer(look_at), self._random)
-        self._audit = Audit(self._judge, self._state, self._random) if self._judge and self.settings.audit else None
+        self._audit = (
+            Audit(self._judge, self._state, self._random)
+            if self._judge and self.settings.audit
+            else None
+        )
 
     def _follow(self, frame: np.ndarray) -> Result:
         look_at, n_lost = self._looker(frame), self._search.n_frames if self._search else 0
