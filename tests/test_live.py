@@ -22,7 +22,7 @@ from helpers import (
 )
 
 import priortrack
-from priortrack import sources
+from priortrack.sources import live
 
 DRIFT = "--tracker", "toy_trackers:Drifter", "--box", "10,20,30,30"
 
@@ -86,7 +86,7 @@ def test_a_range_of_a_stream_is_tracked(cli, recording, tmp_path):
 
 
 def test_a_stream_that_falls_silent_is_an_error(cli, recording, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "_SILENCE", 1.0)
+    monkeypatch.setattr(live, "_SILENCE", 1.0)
     with broadcasting(recording.read_bytes(), then_stall=True) as host:
         done = cli("track", f"http://{host}/", *DRIFT, "--out", tmp_path / "out.csv")
     assert (done.returncode, "broke off at frame" in done.stderr) == (2, True)

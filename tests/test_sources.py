@@ -14,12 +14,12 @@ import pytest
 from helpers import encode_video, number_shown, numbered_frames, write_video
 
 import priortrack
-from priortrack import InputError, seeking
-from priortrack.decoding import Video
-from priortrack.frame_index import Index
+from priortrack import InputError
 from priortrack.frames import check_frame
 from priortrack.images import read_image
-from priortrack.sources import open_seekable
+from priortrack.sources import open_seekable, seeking
+from priortrack.sources.decoding import Video
+from priortrack.sources.frame_index import Index
 
 N_FRAMES = 50
 FRAMES = numbered_frames(N_FRAMES)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from priortrack.decoding import FAULTS, Packet, Video, damaged, explain, first_frame
+from priortrack.sources.decoding import FAULTS, Packet, Video, damaged, explain, first_frame
 
 # In these, each packet is one frame and carries its time, so indexing needs no decoding.
 _PLAIN_CODECS = {"h264", "hevc", "vp9", "av1"}

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import av
 
-from priortrack.decoding import FAULTS, Packet, Video, damaged, explain, first_frame
-from priortrack.frame_index import Index
+from priortrack.sources.decoding import FAULTS, Packet, Video, damaged, explain, first_frame
+from priortrack.sources.frame_index import Index
 
 _HELD_BYTES = 256 << 20
 
