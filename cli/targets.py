@@ -55,7 +55,7 @@ def make_targets(
     source: str, boxes: tuple[str, ...], seed: int, **choices: Any
 ) -> tuple[list[tuple["Tracker", Any]], "Prior | None"]:
     """A tracker and a first box for each target, and the prior that they use."""
-    from priortrack.annotations import split_fields
+    from priortrack.text_rows import split_fields
 
     spec, prior = choose_tracker(**choices)
     starts = [split_fields(box.strip("()[] ")) for box in boxes] or _true_boxes(source)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from priortrack.errors import InputError
-from priortrack.files import PathLike, check_suffix, replacing
+from priortrack.files import PathLike, check_suffix, write_bytes
 from priortrack.report.record import Record
 from priortrack.storage import experiments
 from priortrack.storage.objects import StoreError
@@ -32,7 +32,7 @@ def report(
     folder = Path(export).expanduser().absolute() if export else None
     if folder and folder.is_file():
         raise InputError(f"{export} is a file: give --export a folder")
-    _write(path, _render(record))
+    write_bytes(path, _render(record))
     if folder:
         from priortrack.report import exports
 
@@ -65,7 +65,7 @@ def leave_report(
     except StoreError as error:  # A store that can only be read still gives its figures.
         logger.warning("no report is kept in the store, though --report FILE works: %s", error)
     if out:
-        _write(out, page)
+        write_bytes(out, page)
     return left
 
 
@@ -73,8 +73,3 @@ def _render(record: Record) -> bytes:
     from priortrack.report.page import render  # A flow's work starts without Jinja.
 
     return render(record)
-
-
-def _write(path: Path, page: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(page)

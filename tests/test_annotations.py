@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from priortrack import InputError
-from priortrack.annotations import read_boxes, read_numbers, read_table, write_boxes
+from priortrack.annotations import read_boxes, read_table, write_boxes
 from priortrack.datasets.attributes import read_attributes
 from priortrack.datasets.otb import read_range
 from priortrack.datasets.vot import read_regions
 from priortrack.files import read_toml
+from priortrack.text_rows import read_numbers
 
 NAN = [np.nan] * 4
 boxes = arrays(float, st.tuples(st.integers(1, 9), st.just(4)), elements=st.floats(-1e6, 1e6))

@@ -10,11 +10,19 @@ from pathlib import Path
 
 import numpy as np
 
+from priortrack.boxes import moved
 from priortrack.errors import InputError
-from priortrack.files import read_text, replacing
-
-MAX_ROWS = 1_000_000  # Nine hours at 30 frames a second.
-MAX_LINE_LENGTH = 1_000_000  # Room for a mask, or for a flag for each frame.
+from priortrack.files import write_bytes
+from priortrack.text_rows import (
+    MAX_ROWS,
+    Line,
+    as_number,
+    bad_line,
+    is_title,
+    join_numbers,
+    read_lines,
+    split_fields,
+)
 
 _COLUMN_NAMES = {
     **dict.fromkeys(("x", "left"), "x"),
@@ -24,9 +32,6 @@ _COLUMN_NAMES = {
     **dict.fromkeys(("frame", "frame_id", "frame_index", "frame_number"), "frame"),
     **dict.fromkeys(("target", "track_id", "object_id"), "target"),
 }
-_FIELD = re.compile(r"[^,;|\s]+")
-
-Line = tuple[int, str]  # its number, from 1, and its text
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,69 +76,7 @@ def read_table(path: Path) -> BoxTable:
 
 def write_boxes(path: Path, boxes: np.ndarray, origin: int) -> None:
     """One row for each frame, with pixels counted from `origin`."""
-    with replacing(path) as scratch:
-        np.savetxt(scratch, moved(boxes, origin), fmt="%.15g", delimiter=",")
-
-
-def moved(boxes: np.ndarray, step: int) -> np.ndarray:
-    """The boxes `step` pixels to the right and down, as between counting from 0 and from 1."""
-    return boxes + np.array([step, step, 0, 0])
-
-
-def read_lines(path: Path) -> Iterator[Line]:
-    """The lines that hold more than separators."""
-    text = read_text(path)
-    if text.count("\n") > MAX_ROWS:
-        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} lines: split the sequence")
-    _check_thousands(text, path)
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > MAX_LINE_LENGTH:
-            raise bad_line(path, (number, line), f"at most {MAX_LINE_LENGTH:,} characters")
-        if re.search(r'[^,;|"\s]', line):
-            yield number, line
-
-
-def read_numbers(path: Path) -> np.ndarray:
-    """Whole numbers, such as a flag for each frame, on one line or on many."""
-    values = array("f")
-    for number, line in read_lines(path):
-        fields = _FIELD.findall(line.replace('"', " "))
-        if not all(map(str.isdecimal, fields)):
-            raise bad_line(path, (number, line), "whole numbers")
-        values.extend(map(float, fields))
-        if len(values) > MAX_ROWS:
-            raise InputError(f"{path} is over the limit of {MAX_ROWS:,} numbers: check the file")
-    return np.array(values)
-
-
-def split_fields(line: str) -> list[str]:
-    """Split at commas, semicolons or white space."""
-    line = line.replace("\N{MINUS SIGN}", "-")
-    if '"' in line:
-        line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line).replace('"', " ")
-    fields = _FIELD.findall(line)
-    if len(fields) > 4:
-        # Beside another separator, commas that would make too many fields are decimal commas.
-        apart = re.findall(r"[^;|\s]+", line)
-        if len(apart) >= 4 and all(re.fullmatch(r"[-+]?\d+(,\d+)?", field) for field in apart):
-            return [field.replace(",", ".") for field in apart]
-    return fields
-
-
-def as_number(field: str) -> float | None:
-    try:
-        return float(field)
-    except ValueError:
-        return None
-
-
-def bad_line(path: Path, line: Line, expected: str) -> InputError:
-    return InputError(f"{path}, line {line[0]}: expected {expected}, not {line[1].strip()[:60]!r}")
-
-
-def is_title(line: str) -> bool:
-    numbers = [as_number(field) for field in split_fields(line)]
-    return 2 * numbers.count(None) >= len(numbers)
+    write_bytes(path, "".join(map(join_numbers, moved(boxes, origin))).encode())
 
 
 def column_names(line: str, path: Path) -> list[str] | None:
@@ -218,22 +161,3 @@ def _cell_number(cell: str) -> float | None:
     if cell.upper() in ("", "NA", "N/A", "#N/A", "NULL"):
         return np.nan
     return as_number(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-
-
-def _check_thousands(text: str, path: Path) -> None:
-    """Where 1,5 is one and a half, 1.200 may be twelve hundred; and 1,200 alone may be either."""
-    doubt = re.search(r"\d[\xa0\u202f]\d{3}\b", text) if not text.isascii() else None
-    if not doubt and any(mark in text for mark in ';\t"'):
-
-        def cell(pattern: str) -> re.Match[str] | None:
-            return re.search(rf'(?m)(?<![^;\t"\n])-?{pattern}(?![^;\t"\n])', text)
-
-        if "," in text and cell(r"\d+,(?!(?<=\b[1-9],)\d{3}\b)\d+"):
-            doubt = cell(r"[1-9]\.\d{3}(,\d+)?")
-        elif "," in text:
-            doubt = cell(r"[1-9],\d{3}(\.\d+)?") or cell(r"[1-9]\.\d{3},\d+")
-    if doubt:
-        raise InputError(
-            f"{path} has {doubt[0]}, which could mean two things: "
-            "save it with decimal points and without thousands separators"
-        )

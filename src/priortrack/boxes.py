@@ -18,6 +18,11 @@ def corners_of(box: Box) -> Corners:
     return tuple(map(tuple, (box[:2] + UNIT_CORNERS * box[2:]).tolist()))
 
 
+def moved(boxes: np.ndarray, step: int) -> np.ndarray:
+    """The boxes `step` pixels to the right and down, as between counting from 0 and from 1."""
+    return boxes + np.array([step, step, 0, 0])
+
+
 def check_box(box: ArrayLike, frame_shape: tuple[int, ...]) -> Box:
     """A first box as floats. It must have a size and show at least in part."""
     height, width = frame_shape[:2]

@@ -1,7 +1,6 @@
 """Photos that scikit-image ships, and clips animated from them whose truth is known."""
 
 import importlib.util
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 
 from priortrack.annotations import write_boxes
-from priortrack.files import naming, replacing
+from priortrack.files import write_bytes
 from priortrack.images import read_image
 
 # The clip's cat and coffee table are not among them: the prior never sees the target.
@@ -48,11 +47,9 @@ _HARD_FRAMES = 50
 
 def write_photos(folder: Path) -> Path:
     """Lay the photos out as class folders."""
-    with naming(folder, "write"):
-        for label, names in _PHOTOS.items():
-            for name in names:
-                with replacing(folder / label / name) as scratch:  # Another run may be reading it.
-                    shutil.copyfile(_shipped(name), scratch)
+    for label, names in _PHOTOS.items():
+        for name in names:
+            write_bytes(folder / label / name, _shipped(name).read_bytes())
     return folder
 
 
@@ -61,21 +58,16 @@ def write_dataset(folder: Path) -> Path:
     write_clip(folder / "cat")
     for name, hazards in _HARD_CLIPS.items():
         write_clip(folder / name, _HARD_FRAMES, hazards)
-        with replacing(folder / "attributes" / f"{name}.txt") as scratch:
-            scratch.write_text(hazards.attributes, encoding="utf-8")
+        write_bytes(folder / "attributes" / f"{name}.txt", hazards.attributes.encode())
     return folder
 
 
 def write_clip(folder: Path, n_frames: int = 150, hazards: Hazards = Hazards()) -> Path:
     """Write a clip as an OTB sequence."""
     frames, truth = animate(n_frames, hazards)
-    with naming(folder, "write"):
-        (folder / "img").mkdir(parents=True, exist_ok=True)
-        for number, frame in enumerate(frames, 1):
-            (folder / "img" / f"{number:04}.jpg").write_bytes(
-                cv2.imencode(".jpg", frame)[1].tobytes()
-            )
-        write_boxes(folder / "groundtruth_rect.txt", truth, origin=1)
+    for number, frame in enumerate(frames, 1):
+        write_bytes(folder / "img" / f"{number:04}.jpg", cv2.imencode(".jpg", frame)[1].tobytes())
+    write_boxes(folder / "groundtruth_rect.txt", truth, origin=1)
     return folder
 
 

@@ -10,9 +10,12 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from priortrack.boxes import moved
 from priortrack.files import replacing
 from priortrack.rows import BOX, SECONDS, Row
 from priortrack.sources import Source
+from priortrack.text_rows import join_numbers
+from priortrack.track_formats import got10k_paths, otb_paths, target_names
 from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS, Result
 
 _Create = Callable[[Path], TextIO]
@@ -66,28 +69,29 @@ def _write_csv(track: Track, out: Path, create: _Create) -> None:
 
 def _write_otb(track: Track, out: Path, create: _Create) -> None:
     """A file for each target. Pixels count from 1."""
-    for target, name in enumerate(_target_names(out.stem, track.n_targets)):
-        with create(out.with_name(name + out.suffix)) as file:
-            file.writelines(_line(*row.values[target, BOX] + (1, 1, 0, 0)) for row in track.rows)
+    for target, path in enumerate(otb_paths(out, track.n_targets)):
+        with create(path) as file:
+            file.writelines(join_numbers(moved(row.values[target, BOX], 1)) for row in track.rows)
 
 
 def _write_got10k(track: Track, out: Path, create: _Create) -> None:
     """A folder for each target, with its boxes and the seconds that each frame took."""
-    for target, name in enumerate(_target_names(track.source.stem, track.n_targets)):
-        with create(out / name / f"{name}_001.txt") as file:
-            file.writelines(_line(*row.values[target, BOX]) for row in track.rows)
-        with create(out / name / f"{name}_time.txt") as file:
-            file.writelines(f"{row.values[target, SECONDS]:.8f}\n" for row in track.rows)
+    for target, name in enumerate(target_names(track.source.stem, track.n_targets)):
+        (boxes,), times = got10k_paths(out, name, n_runs=1)
+        with create(boxes) as file:
+            file.writelines(join_numbers(row.values[target, BOX]) for row in track.rows)
+        with create(times) as file:
+            file.writelines(
+                join_numbers([row.values[target, SECONDS]], ".8f") for row in track.rows
+            )
 
 
 def _write_mot(track: Track, out: Path, create: _Create) -> None:
     """Frames, targets and pixels count from 1. The last three numbers are for 3D tracks."""
     with create(out) as file:
         for frame, target, result in _sightings(track):
-            x, y, w, h = result.box
-            file.write(
-                _line(frame + 1, target + 1, x + 1, y + 1, w, h, result.confidence, *[-1] * 3)
-            )
+            box = moved(np.array(result.box), 1)
+            file.write(join_numbers([frame + 1, target + 1, *box, result.confidence, -1, -1, -1]))
 
 
 def _write_coco(track: Track, out: Path, create: _Create) -> None:
@@ -139,15 +143,6 @@ def _sightings(track: Track) -> Iterator[tuple[int, int, Result]]:
         for target, result in enumerate(row.results):
             if result and not result.lost and np.isfinite(result.box).all():
                 yield row.frame, target, result
-
-
-def _target_names(name: str, n_targets: int) -> list[str]:
-    """As OTB names Jogging.1 and Jogging.2."""
-    return [name] if n_targets == 1 else [f"{name}.{n + 1}" for n in range(n_targets)]
-
-
-def _line(*numbers: float) -> str:
-    return ",".join(f"{number:.15g}" for number in numbers) + "\n"
 
 
 _WRITERS = {

@@ -88,6 +88,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, and never a part."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
 def check_suffix(path: Path, what: str, suffixes: tuple[str, ...]) -> None:
     if path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write the {what} {path}: end its name in {', '.join(suffixes)}")

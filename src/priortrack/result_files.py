@@ -11,19 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from priortrack.annotations import moved, read_table, write_boxes
+from priortrack.annotations import read_table, write_boxes
+from priortrack.boxes import moved
 from priortrack.datasets.sequences import Sequence, plain_name, scene_name
 from priortrack.errors import InputError
-from priortrack.files import list_folder, replacing
+from priortrack.files import list_folder, write_bytes
 from priortrack.metrics import Scores, is_labelled, overlaps
 from priortrack.protocols import Start, check_protocol, score_runs, starts_of
 from priortrack.summary import summarise
+from priortrack.text_rows import join_numbers
+from priortrack.track_formats import got10k_paths, numbered_names
 
 _SUFFIXES = (".txt", ".csv", ".tsv")
 
 
 def run_names(sequence: str, protocol: str, n_runs: int) -> list[str]:
-    return [sequence] if protocol == "ope" else _numbered(sequence, n_runs)
+    return [sequence] if protocol == "ope" else numbered_names(sequence, n_runs)
 
 
 def write_repetitions(
@@ -34,13 +37,13 @@ def write_repetitions(
     for path in list_folder(place) if place.is_dir() else []:
         if re.fullmatch(rf"{re.escape(name)}_(\d+|time)\.txt", path.name):
             path.unlink()  # An earlier experiment's repetitions must not pass for this one's.
-    for run_name, boxes in zip(_numbered(name, len(runs)), runs, strict=True):
+    paths, times = got10k_paths(folder, name, len(runs))
+    for path, boxes in zip(paths, runs, strict=True):
         # A NaN would make the toolkit's means NaN; an empty box is the miss that it stands for.
-        write_boxes(place / f"{run_name}.txt", np.nan_to_num(boxes), origin)
+        write_boxes(path, np.nan_to_num(boxes), origin)
     if runs:
-        with replacing(place / f"{name}_time.txt") as scratch:
-            times = np.tile(np.divide(seconds, len(runs[0])), (len(runs[0]), 1))
-            np.savetxt(scratch, times, fmt="%.8f", delimiter=",")
+        n_frames = len(runs[0])
+        write_bytes(times, n_frames * join_numbers(np.divide(seconds, n_frames), ".8f").encode())
 
 
 def score_files(sequences: list[Sequence], results: Path, protocol: str = "ope") -> dict[str, Any]:
@@ -73,10 +76,6 @@ def score_files(sequences: list[Sequence], results: Path, protocol: str = "ope")
         uneven = " but ".join(f"{count} of {name}" for count, name in counts.items())
         raise InputError(f"{results} has uneven repetitions, {uneven}: finish them, or keep one")
     return summarise(by_sequence)
-
-
-def _numbered(name: str, count: int) -> list[str]:
-    return [f"{name}_{n + 1:03}" for n in range(count)]
 
 
 def _index(folder: Path) -> dict[str, list[Path]]:

@@ -1,4 +1,4 @@
-"""The formats in which a track is written. Naming them loads nothing heavy."""
+"""The formats in which a track is written, and their files' names. This loads nothing heavy."""
 
 from pathlib import Path
 
@@ -29,6 +29,25 @@ def choose_format(out: Path, name: str | None) -> str:
     if out.exists() and out.name.lower().startswith(("groundtruth", "gt.")):
         raise InputError(f"{out} looks like ground truth: give another --out")
     return name
+
+
+def target_names(name: str, n_targets: int) -> list[str]:
+    """As OTB names Jogging.1 and Jogging.2."""
+    return [name] if n_targets == 1 else [f"{name}.{n + 1}" for n in range(n_targets)]
+
+
+def numbered_names(name: str, n_runs: int) -> list[str]:
+    return [f"{name}_{n + 1:03}" for n in range(n_runs)]
+
+
+def otb_paths(out: Path, n_targets: int) -> list[Path]:
+    return [out.with_name(name + out.suffix) for name in target_names(out.stem, n_targets)]
+
+
+def got10k_paths(folder: Path, name: str, n_runs: int) -> tuple[list[Path], Path]:
+    """One sequence's file for each repetition, and the file of their times."""
+    runs = [folder / name / f"{run}.txt" for run in numbered_names(name, n_runs)]
+    return runs, folder / name / f"{name}_time.txt"
 
 
 def partial_path(path: Path) -> Path:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from priortrack.adapters.toolkits import startable
-from priortrack.annotations import moved
+from priortrack.boxes import moved
 from priortrack.errors import check_choice
 from priortrack.files import PathLike
 from priortrack.images import read_image

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from priortrack.annotations import read_lines, read_numbers, split_fields
 from priortrack.datasets.sequences import plain_name
 from priortrack.errors import InputError
 from priortrack.files import visible_names
+from priortrack.text_rows import read_lines, read_numbers, split_fields
 
 NAMES = {
     "ARC": "aspect ratio change",

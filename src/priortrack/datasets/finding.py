@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from priortrack.annotations import read_lines, split_fields
 from priortrack.datasets import got10k, lasot, otb, temple_color, trackingnet, uav123, videos, vot
 from priortrack.datasets.folders import Folder
 from priortrack.datasets.sequences import Scene, Sequence, plain_name, scene_name
 from priortrack.errors import InputError
 from priortrack.files import PathLike, folder_name
+from priortrack.text_rows import read_lines, split_fields
 
 # The first that knows a folder has it. VOT takes any groundtruth.txt that the others leave.
 LAYOUTS: tuple[Callable[[Folder], list[Scene]], ...] = (

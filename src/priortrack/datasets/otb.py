@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from priortrack.annotations import read_boxes, read_numbers
+from priortrack.annotations import read_boxes
 from priortrack.datasets.attributes import attribute_file, read_attributes
 from priortrack.datasets.folders import Folder, ancestor
 from priortrack.datasets.sequences import Conventions, Scene, Sequence
 from priortrack.errors import InputError
 from priortrack.files import folder_name
+from priortrack.text_rows import read_numbers
 
 CONVENTIONS = Conventions(origin=1)
 ATTRIBUTES = "IV OPR SV OCC DEF MB FM IPR OV BC LR"

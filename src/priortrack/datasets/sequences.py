@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from priortrack.annotations import moved
+from priortrack.boxes import moved
 from priortrack.datasets.footage import Footage
 from priortrack.errors import InputError
 from priortrack.files import folder_name

@@ -5,12 +5,13 @@ import logging
 import re
 from pathlib import Path
 
-from priortrack.annotations import read_table, split_fields
+from priortrack.annotations import read_table
 from priortrack.datasets.folders import Folder
 from priortrack.datasets.footage import VideoFrames
 from priortrack.datasets.sequences import Conventions, Scene, Sequence, padded
 from priortrack.errors import InputError
 from priortrack.files import naming
+from priortrack.text_rows import split_fields
 
 CONVENTIONS = Conventions(origin=0)
 

@@ -8,21 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from priortrack.annotations import (
-    as_number,
-    bad_line,
-    column_names,
-    is_title,
-    read_boxes,
-    read_lines,
-    read_numbers,
-    split_fields,
-)
+from priortrack.annotations import column_names, read_boxes
 from priortrack.boxes import Box
 from priortrack.datasets.attributes import flagged
 from priortrack.datasets.folders import Folder
 from priortrack.datasets.sequences import Conventions, Scene, Sequence, or_withheld
 from priortrack.files import folder_name
+from priortrack.text_rows import (
+    as_number,
+    bad_line,
+    is_title,
+    read_lines,
+    read_numbers,
+    split_fields,
+)
 
 CONVENTIONS = Conventions(origin=0)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from priortrack.figures import figure_file
 from priortrack.figures.charts import draw_chart
-from priortrack.files import replacing
+from priortrack.files import write_bytes
 from priortrack.progress import progress_bar
 from priortrack.report import plots, sheets
 from priortrack.report.record import Record
@@ -26,10 +26,12 @@ def export(record: Record, folder: Path) -> None:
         *sheets.attribute_sheets(record),
     ]
     for sheet in tables:
-        _write(folder / "tables" / f"{(name := name_of(sheet.title))}.csv", to_csv(sheet).encode())
-        _write(folder / "tables" / f"{name}.tex", to_latex(sheet).encode())
+        write_bytes(
+            folder / "tables" / f"{(name := name_of(sheet.title))}.csv", to_csv(sheet).encode()
+        )
+        write_bytes(folder / "tables" / f"{name}.tex", to_latex(sheet).encode())
     for sheet in sheets.full_sheet(record), sheets.runs_sheet(record.rows):  # Too long for a paper.
-        _write(folder / "tables" / f"{name_of(sheet.title)}.csv", to_csv(sheet).encode())
+        write_bytes(folder / "tables" / f"{name_of(sheet.title)}.csv", to_csv(sheet).encode())
 
     maps, curves = sweep_charts(record)
     charts = [*plots.overall_plots(record), *maps, *curves, *plots.attribute_plots(record)]
@@ -38,7 +40,9 @@ def export(record: Record, folder: Path) -> None:
         for row, _, course in plots.courses_on(record, sequence):
             if "picture" in course:
                 name = name_of(f"{sequence} {row['label']}")
-                _write(folder / "failures" / f"{name}.jpg", base64.b64decode(course["picture"]))
+                write_bytes(
+                    folder / "failures" / f"{name}.jpg", base64.b64decode(course["picture"])
+                )
     with progress_bar("drawing", "figures", len(charts)) as progress:
         for chart in charts:
             stem = folder / "figures" / name_of(chart.title)
@@ -60,8 +64,3 @@ def _namer() -> Callable[[str], str]:
         return name
 
     return name_of
-
-
-def _write(path: Path, data: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(data)
