@@ -144,6 +144,22 @@ def test_a_layout_is_read_tracked_and_scored(
     np.testing.assert_equal(np.loadtxt(file, delimiter=","), FROM_1 if is_from_1 else TRUTH)
 
 
+@pytest.mark.parametrize(
+    ("make", "truth"),
+    [
+        (make_uav123, "anno/UAV123/car1_s.txt"),
+        (make_trackingnet, "TRAIN_0/anno/-3TIf_2.txt"),
+        (make_temple_color, "Ball_ce1/Ball_ce1_gt.txt"),
+    ],
+)
+def test_track_does_not_replace_truth_of_any_name(cli, tmp_path, make, truth):
+    source, out = make(tmp_path), tmp_path / truth
+    before = out.read_text()
+    line = "track", source, "--tracker", DRIFTER, "--set", "step=3", "--format", "otb"
+    assert_refused(cli(*line, "--out", out), out, "ground truth")
+    assert out.read_text() == before
+
+
 def test_got10k_scores_our_submission_as_we_do(cli, where, tmp_path, monkeypatch):
     for number in 1, 2:
         make_got10k(root := tmp_path / "data", number=number)

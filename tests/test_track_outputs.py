@@ -95,13 +95,13 @@ def test_rows_and_overlay_cover_the_range_at_its_true_times(cli, video, tmp_path
         (["--out", "a.txt"], ["a.txt", "--format otb"]),
         (["--format", "coco"], ["old.csv", ".json"]),
         (["--format", "got10k"], ["old.csv", "folder"]),
-        (["--format", "otb", "--out", "groundtruth_rect.txt"], ["ground truth"]),
+        (["--format", "otb", "--out", "groundtruth_rect.txt"], ["rect.2.txt", "ground truth"]),
         (["--out", "a.json", "--corners"], ["coco", "--corners"]),
     ],
 )
 def test_a_bad_range_or_format_loses_nothing(cli, video, tmp_path, monkeypatch, flags, words):
     monkeypatch.chdir(tmp_path)
-    before = dict.fromkeys(["old.csv", "old.partial.csv", "groundtruth_rect.txt"], "kept")
+    before = dict.fromkeys(["old.csv", "old.partial.csv", "groundtruth_rect.2.txt"], "kept")
     for name, text in before.items():
         (tmp_path / name).write_text(text)
     assert_refused(cli("track", video, *DRIFT, *TWO, "--out", "old.csv", *flags), *words)

@@ -11,7 +11,7 @@ FORMATS = {"csv": ".csv", "otb": ".txt", "mot": ".txt", "got10k": None, "coco": 
 def choose_format(out: Path, name: str | None) -> str:
     """The format that is named, or else the one that `out` implies.
 
-    A slip in `out` must not replace a video, a frame or the truth.
+    A slip in `out` must not replace a video or a frame.
     """
     suffix = out.suffix.lower()
     name = name or {".csv": "csv", ".json": "coco"}.get(suffix)
@@ -26,8 +26,6 @@ def choose_format(out: Path, name: str | None) -> str:
         raise InputError(f"cannot write {name} to {out}: end the name of --out in {wanted}")
     if out.exists() and out.is_dir() != (wanted is None):
         raise InputError(f"cannot write {name} to {out}: give a {'file' if wanted else 'folder'}")
-    if out.exists() and out.name.lower().startswith(("groundtruth", "gt.")):
-        raise InputError(f"{out} looks like ground truth: give another --out")
     return name
 
 

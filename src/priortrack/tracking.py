@@ -17,7 +17,7 @@ from priortrack.overlay import overlay_writer
 from priortrack.progress import progress_bar
 from priortrack.rows import Row, RowFile, values_of
 from priortrack.sources import Frame, Frames, open_source, seekable
-from priortrack.track_formats import FORMATS, choose_format, partial_path
+from priortrack.track_formats import FORMATS, choose_format, otb_paths, partial_path
 from priortrack.trackers.base import Result, Tracker
 
 _LAST_FRAME = 10**9  # A year of video.
@@ -93,7 +93,7 @@ def track_to_files(
     frames = open_source(source, threaded=True)
     named = out.with_suffix(".csv") if FORMATS[format_name] else out / f"{frames.stem}.csv"
     partial = partial_path(named)
-    check_not_truth(Path(source), out)
+    check_not_truth(Path(source), otb_paths(out, len(targets)) if format_name == "otb" else [out])
     stop = None if span.end is None else span.end + 1
     n_stated = min(filter(None, [frames.n_frames, stop]), default=None)
 

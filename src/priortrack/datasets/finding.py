@@ -5,7 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -87,7 +87,7 @@ def _chosen(scenes: list[Scene], names: Collection[str]) -> list[Scene]:
             raise InputError(f"{scene.folder} has no target of that name: it has {held}")
         return named
 
-    return [Scene(s.folder, functools.partial(read, s)) for s in scenes if s.folder in folders]
+    return [replace(s, read=functools.partial(read, s)) for s in scenes if s.folder in folders]
 
 
 def _listed_in(file: Path) -> list[Scene]:
@@ -157,8 +157,8 @@ class _Search:
         found = videos.labelled_videos(folder)
         for video, file in found.items():
             if file:
-                kind = self.tracked if videos.is_tracked(file) else self.scenes
-                kind.append(videos.scene_of(video, file))
+                scene = videos.scene_of(video, file)
+                (self.scenes if scene.truth_files else self.tracked).append(scene)
             elif any(found.values()):
                 logger.warning("%s is left out, for it has no CSV of the same name", video)
 
@@ -176,4 +176,4 @@ def _failing(path: Path, fault: str) -> Scene:
     def read() -> NoReturn:
         raise InputError(fault)
 
-    return Scene(path, read)
+    return Scene(path, read, [])

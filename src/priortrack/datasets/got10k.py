@@ -21,7 +21,7 @@ def find(folder: Folder) -> list[Scene]:
     is_named = folder_name(folder.path).lower().startswith("got-10k")  # The test set's only mark.
     if not (file and (is_named or folder.get("cover.label", "meta_info.ini"))):
         return []
-    return [Scene(folder.path, lambda: [_read(folder, file)])]
+    return [Scene(folder.path, lambda: [_read(folder, file)], [file])]
 
 
 def _read(folder: Folder, file: Path) -> Sequence:

@@ -28,7 +28,7 @@ def find(folder: Folder) -> list[Scene]:
     file = folder.get("groundtruth.txt")
     if not (file and (folder.matching(_FLAGS) or folder.get("nlp.txt"))):
         return []
-    return [Scene(folder.path, lambda: [_read(folder, file)])]
+    return [Scene(folder.path, lambda: [_read(folder, file)], [file])]
 
 
 def _read(folder: Folder, file: Path) -> Sequence:

@@ -27,7 +27,8 @@ _BENCHMARK_RANGES = {
 
 
 def find(folder: Folder) -> list[Scene]:
-    return [Scene(folder.path, lambda: _read(folder))] if folder.matching(_TRUTH_NAME) else []
+    files = folder.matching(_TRUTH_NAME)
+    return [Scene(folder.path, lambda: _read(folder, files), files)] if files else []
 
 
 def read_range(path: Path) -> tuple[int, int]:
@@ -37,9 +38,9 @@ def read_range(path: Path) -> tuple[int, int]:
     return int(numbers[0]), int(numbers[1])
 
 
-def _read(folder: Folder) -> list[Sequence]:
+def _read(folder: Folder, files: list[Path]) -> list[Sequence]:
     """Several targets are `Jogging.1` and `Jogging.2`. An empty file is no target."""
-    tables = {p: boxes for p in folder.matching(_TRUTH_NAME) if len(boxes := read_boxes(p))}
+    tables = {p: boxes for p in files if len(boxes := read_boxes(p))}
     if not tables:
         raise InputError(f"{folder.path} has no true boxes: put them in groundtruth_rect.txt")
     frames, name, targets = folder.frames("img"), folder_name(folder.path), []

@@ -79,6 +79,7 @@ class Scene:
 
     folder: Path
     read: Callable[[], list[Sequence]]
+    truth_files: list[Path]  # `track` refuses to replace them
 
     @property
     def name(self) -> str:

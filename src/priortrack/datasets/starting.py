@@ -1,5 +1,6 @@
 """What `track` needs of a source that may be a dataset's sequence."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from priortrack.datasets import videos
 from priortrack.datasets.finding import FRAME_FOLDERS, recognise
 from priortrack.datasets.folders import Folder
-from priortrack.datasets.sequences import Sequence
+from priortrack.datasets.sequences import Scene, Sequence
 from priortrack.errors import InputError
 
 
@@ -32,18 +33,24 @@ def first_boxes(source: Path) -> list[np.ndarray]:
     raise InputError(f"give the target's place in the first frame of {source}: --box X,Y,W,H")
 
 
-def check_not_truth(source: Path, out: Path) -> None:
+def check_not_truth(source: Path, outs: Iterable[Path]) -> None:
+    """Refuse to replace the source's own true boxes, or a file that is named like another's."""
+    for out in filter(Path.is_file, outs):
+        if out.name.lower().startswith(("groundtruth", "gt.")):
+            raise InputError(f"{out} looks like ground truth: give another --out")
+        own = (file for scene in _scenes_of(source) for file in scene.truth_files if file.exists())
+        if any(map(out.samefile, own)):
+            raise InputError(f"{out} is the ground truth of {source}: give another --out")
+
+
+def _scenes_of(source: Path) -> list[Scene]:
+    if source.is_dir():
+        return [s for s in recognise(Folder(source)) if s.folder.resolve() == source.resolve()]
     file = videos.csv_beside(source) if source.is_file() else None
-    if file and out.exists() and out.samefile(file) and not videos.is_tracked(file):
-        raise InputError(f"{out} is the ground truth of {source}: give --out another name")
+    return [videos.scene_of(source, file)] if file else []
 
 
 def _first_targets(source: Path) -> list[Sequence]:
     """Where a video is cut into several sequences, the first."""
-    if source.is_dir():
-        scenes = [s for s in recognise(Folder(source)) if s.folder.resolve() == source.resolve()]
-    else:
-        file = videos.csv_beside(source) if source.is_file() else None
-        scenes = [videos.scene_of(source, file)] if file else []
-    targets = scenes[0].read() if scenes else []
+    targets = scenes[0].read() if (scenes := _scenes_of(source)) else []
     return [target for target in targets if target.footage == targets[0].footage]

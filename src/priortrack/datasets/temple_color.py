@@ -15,7 +15,7 @@ def find(folder: Folder) -> list[Scene]:
     own = f"{folder_name(folder.path).lower()}_gt.txt"
     if not (files and (folder.get("img", "imgs", own) or folder.matching(r".+_frames\.txt"))):
         return []
-    return [Scene(folder.path, lambda: [_read(folder, file, len(files)) for file in files])]
+    return [Scene(folder.path, lambda: [_read(folder, file, len(files)) for file in files], files)]
 
 
 def _read(folder: Folder, file: Path, n_targets: int) -> Sequence:

@@ -21,7 +21,7 @@ def find(folder: Folder) -> list[Scene]:
         file = ancestor(folder.path, 2) / "anno" / f"{folder_name(folder.path)}.txt"
         is_sequence = ancestor(folder.path, 1).name == "frames" and file.is_file()
         pairs = [(folder.path, file)] if is_sequence else []
-    return [Scene(path, functools.partial(_read, path, file)) for path, file in pairs]
+    return [Scene(path, functools.partial(_read, path, file), [file]) for path, file in pairs]
 
 
 def _read(path: Path, file: Path) -> list[Sequence]:

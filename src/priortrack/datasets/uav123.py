@@ -59,7 +59,10 @@ def _scenes(anno: Path) -> list[Scene]:
     parts: dict[Path, list[Path]] = {}
     for file in Folder(anno).matching(r".+\.txt"):
         parts.setdefault(videos / re.sub(r"_\d+$", "", file.stem), []).append(file)
-    return [Scene(video, functools.partial(_read, video, files)) for video, files in parts.items()]
+    return [
+        Scene(video, functools.partial(_read, video, files), files)
+        for video, files in parts.items()
+    ]
 
 
 def _read(video: Path, files: list[Path]) -> list[Sequence]:

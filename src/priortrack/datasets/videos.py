@@ -31,20 +31,14 @@ def csv_beside(video: Path) -> Path | None:
 
 
 def scene_of(video: Path, file: Path) -> Scene:
-    return Scene(video, functools.partial(_read, video, file))
-
-
-def is_tracked(file: Path) -> bool:
-    """Whether the file is as `track` wrote it, and so is unlikely to be the truth."""
-    with naming(file, "read"), file.open(encoding="utf-8", errors="replace") as text:
-        return {"confidence", "lost"} <= set(split_fields(text.readline(1000)))
+    return Scene(video, functools.partial(_read, video, file), [] if _is_tracked(file) else [file])
 
 
 def _read(video: Path, file: Path) -> list[Sequence]:
     from priortrack.sources import open_seekable  # FFmpeg loads only for those who need it.
 
     table = read_table(file)
-    if is_tracked(file):
+    if _is_tracked(file):
         logger.warning("%s is taken as the truth, though `track` seems to have written it", file)
     for target in table.targets:  # It becomes part of a result file's name.
         if not re.fullmatch(r"[\w .()+-]{0,100}", target):
@@ -63,3 +57,9 @@ def _read(video: Path, file: Path) -> list[Sequence]:
         )
         for target, boxes in table.targets.items()
     ]
+
+
+def _is_tracked(file: Path) -> bool:
+    """Whether the file is as `track` wrote it, and so is unlikely to be the truth."""
+    with naming(file, "read"), file.open(encoding="utf-8", errors="replace") as text:
+        return {"confidence", "lost"} <= set(split_fields(text.readline(1000)))

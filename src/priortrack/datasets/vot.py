@@ -33,7 +33,7 @@ def find(folder: Folder) -> list[Scene]:
     # With several targets, `groundtruth__ignore.txt` marks what is not scored.
     files = folder.matching(r"groundtruth_[^_].*\.txt") if folder.get("sequence") else []
     files = files or folder.matching(r"groundtruth\.txt")
-    return [Scene(folder.path, lambda: _read(folder, files))] if files else []
+    return [Scene(folder.path, lambda: _read(folder, files), files)] if files else []
 
 
 def read_regions(path: Path) -> np.ndarray:
