@@ -6,10 +6,11 @@ import click
 import cv2
 import numpy as np
 
-from priortrack.editor import Editor, Snapshot
+from priortrack.editor import Editor
 from priortrack.frames import eight_bit
 from priortrack.overlay import TARGET_COLOURS
 from priortrack.rows import CONFIDENCE, LOST
+from priortrack.snapshot import Snapshot
 from priortrack.stretches import DOUBTFUL_BELOW
 
 _TIMELINE_BINS = 600

@@ -4,10 +4,8 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from priortrack.boxes import check_box
@@ -15,10 +13,10 @@ from priortrack.errors import InputError, WorkError, check_integer
 from priortrack.exporting import Track, export
 from priortrack.legs import LegProgress, track_legs
 from priortrack.overlay import overlay_writer
-from priortrack.rows import Row
 from priortrack.saved_work import SavedWork
+from priortrack.snapshot import Snapshot
 from priortrack.sources import Frame, SeekableSource
-from priortrack.stretches import Drawn, Leg, is_doubtful, legs_of, stitch
+from priortrack.stretches import Drawn, Leg, legs_of, stitch
 from priortrack.trackers.base import Tracker
 
 _SAVE_EVERY = 1.0  # seconds
@@ -117,7 +115,7 @@ class Editor:
         if self._worker:
             self._worker.join()
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> Snapshot:
         with self._lock:
             is_tracking = self.is_tracking  # First, so that False comes with the final rows.
             done = {leg: progress.rows for leg, progress in self._legs.items()}
@@ -144,7 +142,7 @@ class Editor:
                     raise WorkError("the export was cancelled")
                 draw(frame, snapshot.row(frame.number).results)
 
-    def _snapshot_to_export(self) -> "Snapshot":
+    def _snapshot_to_export(self) -> Snapshot:
         if not (snapshot := self.snapshot()).targets:
             raise InputError("there is nothing to export: draw a box first")
         return snapshot
@@ -220,27 +218,3 @@ class Editor:
         self.work.extend_legs([(leg.leg, leg.n_saved, leg.rows[leg.n_saved :]) for leg in unsaved])
         for leg in unsaved:
             leg.n_saved = leg.n_done
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The tracks at one moment."""
-
-    targets: Sequence[Drawn]
-    tables: Sequence[np.ndarray]  # for each target, (n_frames, COLUMNS)
-    is_tracking: bool
-    n_due: int  # frames of legs that are still to be tracked
-
-    def __iter__(self) -> Iterator[Row]:
-        return map(self.row, range(len(self.tables[0])))
-
-    def row(self, frame: int) -> Row:
-        return Row(frame, np.nan, np.array([table[frame] for table in self.tables]))
-
-    def next_doubt(self, frame: int, step: int = 1) -> tuple[int, int] | None:
-        """Where the next doubtful stretch begins, and whose it is. A `step` of -1 looks back."""
-        found = []
-        for target, table in enumerate(self.tables):
-            starts = np.flatnonzero(np.diff(is_doubtful(table).astype(int), prepend=0) == 1)
-            found += [(n, target) for n in starts[(starts - frame) * step > 0][::step][:1].tolist()]
-        return min(found, key=lambda doubt: abs(doubt[0] - frame), default=None)
