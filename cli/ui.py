@@ -29,19 +29,18 @@ def ui(video: str, port: int, work: Path | None, seed: int, **choices: Any) -> N
       priortrack ui clip.mp4
     """
     import contextlib
-    import importlib.metadata
-    import json
 
     from priortrack.cli.page.server import serve
     from priortrack.editor import Editor
     from priortrack.saved_work import SavedWork
     from priortrack.sources import open_seekable
+    from priortrack.storage.entries import digest
+    from priortrack.tasks.tracker_identity import TrackerIdentities
 
     source = open_seekable(video, threaded=True)
     spec, prior = choose_tracker(**choices)
     spec.create(seed, prior)  # A bad setting is refused here, not in the page.
-    identity = [spec.name, spec.settings, seed, prior and prior.fingerprint]
-    tracker = json.dumps([*identity, importlib.metadata.version("priortrack")], sort_keys=True)
+    tracker = digest(TrackerIdentities([spec]).of(spec, seed, prior.fingerprint if prior else None))
 
     def announce(address: str) -> None:
         click.echo(address)

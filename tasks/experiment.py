@@ -4,23 +4,20 @@ Runs are named by small tuples and made on demand, so that memory barely grows w
 """
 
 import itertools
-import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from priortrack.storage.entries import Entry, Recipe, digest
-from priortrack.storage.hashes import hash_files
 from priortrack.storage.store import Store
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.grid import Configuration, check_run_count
 from priortrack.tasks.runs import Run
 from priortrack.tasks.scores import Scoring
 from priortrack.tasks.tally import Tally
-from priortrack.tasks.user_code import UserCode
-from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
+from priortrack.tasks.tracker_identity import TrackerIdentities
+from priortrack.tasks.versions import versions_of
 
 
 class Unit(NamedTuple):
@@ -69,11 +66,10 @@ class Experiment:
     def __post_init__(self) -> None:
         n_starts = sum(len(clip.starts) for clip in self.clips)
         check_run_count(len(self.configurations), len(self.seeds), n_starts)
-        names = {c.spec.name for c in self.configurations if not c.spec.is_built_in}
-        self.code = {name: UserCode.of(name) for name in names}
+        self._identities = TrackerIdentities([c.spec for c in self.configurations])
+        self.code = self._identities.code
         # By `Configuration.prior`. A dictionary that is not learned yet is missing from it.
         self.atoms: dict[Any, Atoms] = {}
-        self._file_hashes = _hash_named_files(self.configurations)
         self._found: dict[tuple[Unit, int], Track] = {}
 
     def units(self, configuration: int | None = None) -> Iterator[Unit]:
@@ -135,11 +131,8 @@ class Experiment:
 
     def run(self, unit: Unit, start: int) -> Run:
         configuration, clip = self.configurations[unit.configuration], self.clips[unit.clip]
-        spec, (frame, box), recipe = (
-            configuration.spec,
-            clip.starts[start],
-            self._track_recipe(unit, start),
-        )
+        spec, (frame, box) = configuration.spec, clip.starts[start]
+        recipe = self._track_recipe(unit, start)
         assert recipe is not None
         atoms = self.atoms[configuration.prior][1:] if spec.uses_prior else None
         code = self.code.get(spec.name)
@@ -155,25 +148,11 @@ class Experiment:
         """None while the run's dictionary is still to be learned."""
         configuration, clip = self.configurations[unit.configuration], self.clips[unit.clip]
         spec, (frame, box) = configuration.spec, clip.starts[start]
-        inputs: dict[str, Any] = {
-            "tracker": spec.name,
-            "settings": spec.settings,
-            "frames": clip.frame_hashes[frame],
-            "box": box,
-            "versions": versions_of("track", OPENCV, *NUMERIC_LIBRARIES, *spec.libraries),
-        }
-        if spec.uses_seed:
-            inputs["seed"] = unit.seed
-        if spec.uses_prior:
-            if configuration.prior not in self.atoms:
-                return None
-            inputs["prior"] = self.atoms[configuration.prior].fingerprint
-        if not spec.is_built_in:
-            inputs["code"] = self.code[spec.name].identity
-            inputs["files"] = [
-                self._file_hashes.get(str(v)) for _, v in sorted(spec.settings.items())
-            ]
-        return Recipe("track", inputs)
+        if spec.uses_prior and configuration.prior not in self.atoms:
+            return None
+        prior = self.atoms[configuration.prior].fingerprint if spec.uses_prior else None
+        tracker = self._identities.of(spec, unit.seed, prior)
+        return Recipe("track", {**tracker, "frames": clip.frame_hashes[frame], "box": box})
 
     def score_recipe(self, unit: Unit, tracks: list[Track]) -> Recipe:
         # A user's tracker need not repeat, so a score names its tracks' content too.
@@ -183,20 +162,3 @@ class Experiment:
             "versions": versions_of("score", "numpy"),
         }
         return Recipe("score", inputs)
-
-
-def _hash_named_files(configurations: list[Configuration]) -> dict[str, str]:
-    """The files and folders that settings of users' trackers name, such as a model's weights."""
-    values = {
-        value
-        for configuration in configurations
-        if not configuration.spec.is_built_in
-        for value in configuration.spec.settings.values()
-        if isinstance(value, str) and os.path.exists(value)
-    }
-    return {value: _hash_tree(Path(value)) for value in values}
-
-
-def _hash_tree(root: Path) -> str:
-    files = sorted(path for path in (root, *root.rglob("*")) if path.is_file())
-    return digest([[str(path.relative_to(root)) for path in files], hash_files(files)])

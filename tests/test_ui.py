@@ -27,6 +27,8 @@ from helpers import (
 )
 from playwright.sync_api import expect
 
+from priortrack.tasks.versions import STAGE_VERSIONS
+
 expect.set_options(timeout=120_000)  # The first track may have to compile.
 NAME = "<b>x<b> & =1+1 a_b% é.mp4"
 TIMES = np.cumsum([0, *np.random.default_rng(0).choice([10, 20, 90], 79)]).tolist()
@@ -237,6 +239,33 @@ def test_lost_frames_show_on_the_timeline_and_a_key_finds_them(browser, animatio
         lane = cv2.imdecode(np.frombuffer(user.page.locator("#lanes canvas").screenshot(), "u1"), 1)
         is_red = lane[-3, lane.shape[1] // 40 :: lane.shape[1] // 10, 2] > 200
         assert is_red.tolist() == [False] * 5 + [True] * 5
+
+
+def test_saved_legs_are_due_again_once_the_tracker_may_give_others(cli, tmp_path, monkeypatch):
+    def track_all(editor, *_):
+        if not editor.targets:
+            editor.add_target(0, (10, 10, 20, 20))
+        n_due.append(editor.snapshot().n_due)
+        editor.start()
+        editor.wait()
+
+    def is_tracked_again(*args):
+        line = "ui", video, "--work", tmp_path / "work", "--tracker", "my_still:Still", *args
+        assert cli(*line).returncode == 0
+        return bool(n_due.pop())
+
+    video, n_due = encode_video(tmp_path / "a.mp4", numbered_frames(3)), []
+    code = "import toy_trackers\nclass Still(toy_trackers.Drifter):\n  def __init__(s, prior):\n"
+    (module := tmp_path / "my_still.py").write_text(code + "    super().__init__(0)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("priortrack.cli.page.server.serve", track_all)
+    assert is_tracked_again()
+    assert not is_tracked_again()
+    assert is_tracked_again("--prior", "packaged-random")
+    monkeypatch.setitem(STAGE_VERSIONS, "track", STAGE_VERSIONS["track"] + 1)
+    assert is_tracked_again()
+    module.write_text(code + "    super().__init__(1)\n")
+    assert is_tracked_again()
 
 
 def ask(address, path, method="GET", body=None, **headers):

@@ -1,0 +1,43 @@
+"""What decides a track besides its frames and first box, for the store's keys and the page's."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from priortrack.storage.entries import digest
+from priortrack.storage.hashes import hash_files
+from priortrack.tasks.user_code import UserCode
+from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
+from priortrack.trackers.registry import TrackerSpec
+
+
+class TrackerIdentities:
+    """Users' code is hashed once, and so is what their settings name, such as a model's weights."""
+
+    def __init__(self, specs: Collection[TrackerSpec]) -> None:
+        users = [spec for spec in specs if not spec.is_built_in]
+        self.code = {name: UserCode.of(name) for name in {spec.name for spec in users}}
+        texts = {v for spec in users for v in spec.settings.values() if isinstance(v, str)}
+        self._file_hashes = {text: _hash_tree(Path(text)) for text in texts if os.path.exists(text)}
+
+    def of(self, spec: TrackerSpec, seed: int, prior_fingerprint: str | None) -> dict[str, Any]:
+        identity: dict[str, Any] = {
+            "tracker": spec.name,
+            "settings": spec.settings,
+            "versions": versions_of("track", OPENCV, *NUMERIC_LIBRARIES, *spec.libraries),
+        }
+        if spec.uses_seed:
+            identity["seed"] = seed
+        if spec.uses_prior:
+            identity["prior"] = prior_fingerprint
+        if not spec.is_built_in:
+            values = (value for _, value in sorted(spec.settings.items()))
+            identity["code"] = self.code[spec.name].identity
+            identity["files"] = [self._file_hashes.get(str(value)) for value in values]
+        return identity
+
+
+def _hash_tree(root: Path) -> str:
+    files = sorted(path for path in (root, *root.rglob("*")) if path.is_file())
+    return digest([[str(path.relative_to(root)) for path in files], hash_files(files)])
