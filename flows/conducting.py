@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from priortrack.errors import InputError, WorkError
 from priortrack.files import folder_name
 from priortrack.flows.command_line import command_line
+from priortrack.flows.failures import IncompleteError, list_failures
 from priortrack.flows.learning import PriorStages
+from priortrack.flows.planning import plan
 from priortrack.flows.reporting import check_report_path, leave_report
 from priortrack.flows.request import Request
 from priortrack.prior import Prior
@@ -36,19 +38,6 @@ _SCORINGS_PER_TASK = 64
 logger = logging.getLogger(__name__)
 
 
-class IncompleteError(WorkError):
-    """Some sequences or runs failed. The rest are stored, and `result` has their figures."""
-
-    def __init__(self, result: dict[str, Any]) -> None:
-        super().__init__(result)
-        self.result = result
-
-    def __str__(self) -> str:
-        failures = self.result["failures"]
-        names = ", ".join(dict.fromkeys(failure["sequence"] for failure in failures))
-        return f"{names} failed, so means over them are withheld: {failures[0]['error']}"
-
-
 class Conductor:
     """Everything is read and checked when it is made, before any work starts."""
 
@@ -60,11 +49,8 @@ class Conductor:
         photos: Photos | None = None,
     ) -> None:
         self._dataset = Path(parameters["dataset"]).expanduser().absolute()
-        self._protocol, seeds = (
-            check_protocol(parameters["protocol"]),
-            read_seeds(parameters["seeds"]),
-        )
-        names = names_in(parameters["sequences"])
+        self._protocol = check_protocol(parameters["protocol"])
+        seeds, names = read_seeds(parameters["seeds"]), names_in(parameters["sequences"])
         clips, self._unreadable = read_clips(self._dataset, names, self._protocol)
         self._photos, self._results = photos, parameters["results"]
         if self._results and Path(self._results).is_file():
@@ -82,15 +68,15 @@ class Conductor:
         self.experiment = Experiment(
             configurations, clips, seeds, self.request.store, self.request.tally
         )
-        self._failures: dict[tuple[str | None, str], Exception] = {}
+        self._failures: dict[tuple[str, str], Exception] = {}  # by sequence and tracker
         self._failed_runs: set[tuple[Unit, int]] = set()
 
-        self._to_learn: dict[PriorSettings, PriorRecipes] = {}
+        self._to_learn: list[PriorRecipes] = []
         self._given: list[Prior] = []
         for choice in dict.fromkeys(c.prior for c in configurations if c.spec.uses_prior):
             if isinstance(choice, PriorSettings):
                 assert photos is not None
-                self._to_learn[choice] = PriorRecipes(photos, choice)
+                self._to_learn.append(PriorRecipes(photos, choice))
             else:
                 self._given.append(prior := choose_prior(choice, self.request.store))
                 recipe = recipe_of(prior)
@@ -98,30 +84,8 @@ class Conductor:
 
     def plan(self) -> dict[str, Any]:
         """What is cached and what would run. Nothing is started or computed."""
-        experiment, tally = self.experiment, self.request.tally
-        to_run: dict[str, Any] = {"descriptors": set(), "dictionary": set()}
-        for settings, recipes in self._to_learn.items():
-            if entry := experiment.store.find(recipes.dictionary):
-                tally.reused(recipes.dictionary)
-                experiment.atoms[settings] = Atoms.of_dictionary(entry)
-                continue
-            to_run["dictionary"].add(recipes.dictionary.key)
-            if experiment.store.find(recipes.descriptors):
-                tally.reused(recipes.descriptors)
-            else:
-                to_run["descriptors"].add(recipes.descriptors.key)
-        runs = experiment.missing_runs()
-        counts = {kind: len(keys) for kind, keys in to_run.items()} | {"track": len(runs)}
-        if self._is_scored:
-            n_unscored = sum(1 for _ in experiment.missing_scores())
-            counts["score"] = len({unit for unit, _ in runs}) + n_unscored
-        return {
-            **self._heading(),
-            "plan": {
-                kind: {"cached": tally.n_reused(kind), "to_run": n} for kind, n in counts.items()
-            },
-            "frames_to_track": sum(experiment.length(*run) for run in runs),
-        }
+        planned = plan(self.experiment, self._to_learn, self._is_scored)
+        return {**self._heading(), **planned}
 
     def conduct(
         self,
@@ -165,9 +129,9 @@ class Conductor:
 
     def _compute(self) -> None:
         experiment, request = self.experiment, self.request
-        for settings, recipes in self._to_learn.items():
+        for recipes in self._to_learn:
             entry = PriorStages(recipes, request).dictionary()
-            experiment.atoms[settings] = Atoms.of_dictionary(entry)
+            experiment.atoms[recipes.settings] = Atoms.of_dictionary(entry)
         if runs := [run for run in experiment.missing_runs() if run not in self._failed_runs]:
             request.stage("track", functools.partial(self._track, runs))
         scorings = experiment.missing_scores()
@@ -193,7 +157,7 @@ class Conductor:
             for (unit, start), job, failure in cluster.as_finished(work, jobs, survive_deaths=True):
                 if failure:
                     label = experiment.configurations[unit.configuration].label
-                    self._failures[label, experiment.clips[unit.clip].name] = failure
+                    self._failures[experiment.clips[unit.clip].name, label] = failure
                     self._failed_runs.add((unit, start))
                 else:
                     self.request.tally.computed(job.recipe)
@@ -208,20 +172,10 @@ class Conductor:
                 self.request.tally.computed(scoring.recipe)
 
     def _heading(self) -> dict[str, Any]:
-        faults = [((None, name), error) for name, error in self._unreadable.items()]
         return {
             "dataset": str(self._dataset),
             "protocol": self._protocol,
             "seeds": self.experiment.seeds,
-            "failures": [
-                {
-                    "sequence": name,
-                    "tracker": label,
-                    "error": str(e),
-                    "bad_input": isinstance(e, InputError),
-                }
-                for (label, name), e in faults
-                + sorted(self._failures.items(), key=lambda f: f[0][::-1])
-            ],
+            "failures": list_failures(self._unreadable, self._failures),
             "stages": self.request.tally.summary(),
         }
