@@ -2,13 +2,13 @@
 
 import asyncio
 import os
-import socket
 import sys
 import time
 
 from filelock import FileLock
 
 import priortrack.flows.quiet  # noqa: F401
+from priortrack.loopback import listen, origin_of
 from priortrack.tasks.children import end_with_parent, take_announcer
 
 _WIND_DOWN_SECONDS = 5
@@ -16,8 +16,8 @@ _WIND_DOWN_SECONDS = 5
 
 def main(port: int, temporary: bool) -> None:
     announce = take_announcer()
-    listener = socket.create_server(("127.0.0.1", port))
-    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    listener = listen(port)
+    origin = origin_of(listener)
     # By default any web page that the user opens could call the API.
     os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = origin
     if not temporary:

@@ -10,8 +10,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from priortrack.errors import InputError, check_integer
-from priortrack.flows.services import shared_services
+from priortrack.flows.services import check_cluster, shared_services
 from priortrack.storage.entries import DamagedEntryError
 from priortrack.storage.store import Store
 from priortrack.tasks.tally import Tally
@@ -36,10 +35,7 @@ class Request:
         self.parameters = {name: _plain(value) for name, value in parameters.items()}
         self.scheduler: str | None = parameters["scheduler"] or None
         self.workers: int | None = parameters["workers"]
-        if self.workers is not None:
-            check_integer("workers", self.workers, 1, 1024)
-            if self.scheduler:
-                raise InputError("--workers sizes a local cluster: leave it out with --scheduler")
+        check_cluster(self.scheduler, self.workers)
         self.store = Store(parameters["store"])
         self.tally = Tally()
         self._cluster: Cluster | None = None

@@ -7,11 +7,19 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from priortrack.errors import InputError, check_integer
 from priortrack.tasks.children import Child, child_process
 from priortrack.tasks.local_cluster import starting_cluster
 
 if TYPE_CHECKING:
     from priortrack.tasks.cluster import Cluster
+
+
+def check_cluster(scheduler: str | None, n_workers: int | None) -> None:
+    if n_workers is not None:
+        check_integer("workers", n_workers, 1, 1024)
+        if scheduler:
+            raise InputError("--workers sizes a local cluster: leave it out with --scheduler")
 
 
 class Services(contextlib.ExitStack):

@@ -2,12 +2,12 @@
 
 import contextlib
 import json
-import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from priortrack.errors import InputError
+from priortrack.flows.services import check_cluster
+from priortrack.loopback import listen
 from priortrack.photos import find_regions
 from priortrack.storage.store import Store
 from priortrack.tasks.children import Child, child_process
@@ -19,14 +19,11 @@ def serving(
 ) -> Iterator[tuple[str, list[Child]]]:
     """Gives the API's URL and the processes, once runs can be scheduled."""
     roots = [Path(root).expanduser().absolute() for root in images]
+    # A mistake shows now, and not in the first run.
     if roots:
-        find_regions(roots)  # A mistake shows now, and not in the first run.
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        raise InputError(
-            f"cannot listen on port {port} ({error.strerror}): give another --port"
-        ) from None
+        find_regions(roots)
+    check_cluster(scheduler, workers)
+    listen(port).close()
 
     where: dict[str, Any] = {
         "store": Store(store).location,

@@ -7,6 +7,7 @@ import subprocess
 
 import httpx
 from helpers import (
+    NOWHERE,
     ROOT,
     assert_refused,
     bin_path,
@@ -29,18 +30,8 @@ def prefect(url, *args):
 
 
 def run_deployment(url, name, /, **parameters):
-    params = json.dumps(parameters, default=str)
-    prefect(
-        url,
-        "deployment",
-        "run",
-        f"{name}/{name}",
-        "--params",
-        params,
-        "--watch",
-        "--watch-interval",
-        1,
-    )
+    line = "deployment", "run", f"{name}/{name}", "--params", json.dumps(parameters, default=str)
+    prefect(url, *line, "--watch", "--watch-interval", 1)
 
 
 def latest_table(url, key):
@@ -113,6 +104,7 @@ def test_prefect_yaml_deploys_to_a_work_pool(photos, where, server):
     assert names == {"learn-prior", "evaluate", "sweep"}
 
 
-def test_serve_refuses_a_taken_port_or_an_empty_folder(cli, api_url, tmp_path):
+def test_serve_refuses_at_once_what_would_fail_every_run(cli, api_url, tmp_path):
     assert_refused(cli("serve", "--port", httpx.URL(api_url).port), "--port")
     assert_refused(cli("serve", "--images", tmp_path), "no images")
+    assert_refused(cli("serve", "--port", 0, "--workers", 2, "--scheduler", NOWHERE), "--workers")

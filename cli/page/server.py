@@ -10,17 +10,12 @@ import uvicorn
 from priortrack.cli.page.guard import Guard
 from priortrack.cli.page.routes import make_app
 from priortrack.editor import Editor
-from priortrack.errors import InputError
+from priortrack.loopback import listen, origin_of
 
 
 def serve(editor: Editor, port: int, announce: Callable[[str], None]) -> None:
     """`announce` gets the address once connections to it are accepted."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(
-            f"cannot listen on port {port} ({error.strerror}): give another --port"
-        ) from None
+    listener = listen(port)
     # Or a response's body would wait 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     token = secrets.token_urlsafe(18)
@@ -39,5 +34,5 @@ def serve(editor: Editor, port: int, announce: Callable[[str], None]) -> None:
             await super().shutdown(sockets)
 
     with listener, contextlib.suppress(KeyboardInterrupt):
-        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/")
+        announce(f"{origin_of(listener)}/{token}/")
         Server(config).run([listener])
