@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import urllib.request
-from http.cookiejar import CookieJar
 from pathlib import Path
 
 import priortrack
@@ -48,9 +47,7 @@ def check_page() -> None:
     line = COMMAND, "ui", "track.mp4", *KCF, "--work", "work"
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
         try:
-            browser = urllib.request.build_opener(
-                urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
-            )
+            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert b"<script" in browser.open(server.stdout.readline().strip(), timeout=60).read()
         finally:
             server.terminate()

@@ -88,12 +88,12 @@ def score(
       priortrack score OTB100 results/ECO results/BACF
     """
     from priortrack.datasets import read_dataset
-    from priortrack.files import folder_name
+    from priortrack.datasets.sequences import scene_name
     from priortrack.result_files import score_files
     from priortrack.tasks.grid import names_in
 
     chosen = read_dataset(dataset, names_in(sequences))
-    names = [path.stem if path.is_file() else folder_name(path) for path in results]
+    names = list(map(scene_name, results))
     names = names if len(set(names)) == len(names) else list(map(str, results))
     protocol = (protocol or "ope").lower()
     trackers = {

@@ -18,7 +18,7 @@ def command_line(flow: str, parameters: dict[str, Any]) -> list[str]:
     dataset = _text(parameters["dataset"])
     words.append(f"./{dataset}" if dataset.startswith("-") else dataset)
     for name, value in parameters.items():
-        if value is None or name.startswith(_LEFT_OUT):
+        if value is None or name in _LEFT_OUT:
             continue
         flag = "--set" if name == "settings" else f"--{name.replace('_', '-')}"
         words += [word for text in _values(name, value) for word in (flag, text)]

@@ -146,9 +146,7 @@ class Conductor:
             cluster.on_every_worker(code.load)
         for prior in self._given:
             publish_prior(store, prior)
-        logger.info(
-            "tracking %d runs; %d are cached", len(runs), self.request.tally.n_reused("track")
-        )
+        logger.info("runs: %d to track, %d cached", len(runs), self.request.tally.n_reused("track"))
         jobs = ((run, experiment.run(*run)) for run in runs)
         with progress_bar(
             "tracking", "frames", sum(experiment.length(*run) for run in runs)

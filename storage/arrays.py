@@ -71,13 +71,8 @@ class StoredRows:
     _lock = threading.Lock()
 
     def __init__(self, store: Store, kind: str, key: str, name: str, n_rows: int) -> None:
-        self._store, self._kind, self._key, self._name, self._n_rows = (
-            store,
-            kind,
-            key,
-            name,
-            n_rows,
-        )
+        self._store, self._kind, self._key = store, kind, key
+        self._name, self._n_rows = name, n_rows
 
     def __len__(self) -> int:
         return self._n_rows

@@ -41,7 +41,7 @@ def survey(store: Store, by_hash: bool) -> Iterator[Entry | DamagedEntryError]:
 
 def broken_names(store: Store) -> list[str]:
     """Names whose record is damaged, or whose prior has no manifest."""
-    keys = {key for kind, key in store.list_keys() if kind == priors.KIND}
+    keys = {key for _, key in store.list_keys(priors.KIND)}
     return [name for name, key in priors.list_names(store).items() if key not in keys]
 
 

@@ -21,7 +21,7 @@ from priortrack.storage.experiments import KIND
 from priortrack.summary import over_seeds, rank_order
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.experiment import Experiment, Unit
-from priortrack.tasks.scores import read_boxes
+from priortrack.tasks.scores import stored_boxes
 from priortrack.tasks.versions import environment
 
 _RECORD_VERSION = 2  # Raise it when the same results can give another record.
@@ -129,7 +129,7 @@ class Recorder:
 
         def read(number: int) -> np.ndarray | None:
             tracks = experiment.tracks(Unit(number, place, experiment.seeds[0]))
-            return read_boxes(store, store.require("track", tracks[0].key)) if tracks else None
+            return stored_boxes(store, store.require("track", tracks[0].key)) if tracks else None
 
         truth = (
             clip.truth

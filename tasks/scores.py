@@ -23,13 +23,13 @@ def score_tracks(store: Store, scorings: list[Scoring]) -> None:
     """Several at a time, for one is less work than sending it."""
     for scoring in scorings:
         tracks = [store.require("track", key) for key in scoring.track_keys]
-        runs = [read_boxes(store, track) for track in tracks]
+        runs = [stored_boxes(store, track) for track in tracks]
         frame_size = tracks[0].info["frame_size"]
         scores = score_runs(runs, scoring.starts, scoring.truth, frame_size, scoring.absent)
         store.publish(scoring.recipe, dataclasses.asdict(scores))
 
 
-def read_boxes(store: Store, track: Entry) -> np.ndarray:
+def stored_boxes(store: Store, track: Entry) -> np.ndarray:
     from priortrack.storage.arrays import read_array
 
     return read_array(store, track, "track")[:, :4]

@@ -9,14 +9,14 @@ import numpy as np
 from priortrack.annotations import write_boxes
 from priortrack.result_files import run_names, write_repetitions
 from priortrack.tasks.experiment import Experiment, Track
-from priortrack.tasks.scores import read_boxes
+from priortrack.tasks.scores import stored_boxes
 
 
 def write_tracks(experiment: Experiment, protocol: str, folder: Path) -> None:
     """FOLDER/CONFIGURATION/[seed-N/]SEQUENCE.txt, or for GOT-10k a repetition for each seed."""
 
     def boxes_of(track: Track) -> np.ndarray:
-        return read_boxes(experiment.store, experiment.store.require("track", track.key))
+        return stored_boxes(experiment.store, experiment.store.require("track", track.key))
 
     for (number, clip_number), units in itertools.groupby(experiment.units(), lambda u: u[:2]):
         label, clip = experiment.configurations[number].label, experiment.clips[clip_number]

@@ -90,7 +90,7 @@ def check_penalties(lambda1: float, lambda2: float) -> None:
 
 def check_spams() -> None:
     if importlib.util.find_spec("spams") is None:
-        raise InputError("the spams solver is not installed: run `uv sync --extra spams`")
+        raise InputError("the spams solver is not installed: install the package spams-bin")
 
 
 def check_names(given: Mapping[str, Any], known: list[str]) -> None:
