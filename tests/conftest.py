@@ -1,5 +1,6 @@
 import contextlib
 import os
+import shutil
 import subprocess
 import tempfile
 
@@ -16,7 +17,16 @@ import hypothesis
 import numpy as np
 import pytest
 from gate import Gate
-from helpers import SHARED, bin_path, dask_cluster, free_port, make_dataset, running, wait_for_port
+from helpers import (
+    SHARED,
+    bin_path,
+    chromium,
+    dask_cluster,
+    free_port,
+    make_dataset,
+    running,
+    wait_for_port,
+)
 
 import priortrack
 import priortrack.flows.quiet
@@ -64,6 +74,14 @@ def animation():
 def clip(tmp_path_factory):
     """A sequence folder of twelve frames."""
     return demo.write_clip(tmp_path_factory.mktemp("dataset") / "cat", 12)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (shutil.which("chromium") or os.environ.get("CI")):
+        pytest.skip("chromium is not installed")
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

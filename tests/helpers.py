@@ -145,29 +145,32 @@ def page_server(video, work, *args, **options):
         yield process, process.stdout.readline().strip()
 
 
-def write_video(path, frames, times=None, rotation=0, mirrored=False):
-    """Lossless RGB video. `times` are in milliseconds."""
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264rgb", 25, {"crf": "0", "preset": "ultrafast"})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = "rgb24", Fraction(1, 1000)
-        if rotation or mirrored:
-            stream.set_display_rotation(rotation, hflip=mirrored)
-        for number, image in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
-            frame.pts, frame.time_base = times[number] if times else 40 * number, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
+def write_video(path, frames, times=None, **turn):
+    """Lossless RGB video."""
+    times = times or range(0, 40 * len(frames), 40)
+    return encode_video(
+        path, frames, "libx264rgb", "rgb24", times, crf=0, preset="ultrafast", **turn
+    )
 
 
-def encode_video(path, frames, codec="libx264", pixels="yuv420p", times=None, **options):
-    """Video as cameras and editors write it. `options` are the encoder's."""
+def encode_video(
+    path,
+    frames,
+    codec="libx264",
+    pixels="yuv420p",
+    times=None,
+    rotation=0,
+    mirrored=False,
+    **options,
+):
+    """Video as cameras write it. `times` are in milliseconds, and `options` are the encoder's."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25, {k: str(v) for k, v in options.items()})
         stream.height, stream.width = frames[0].shape[:2]
         tick = Fraction(1, 1000 if times else 25)
         stream.pix_fmt, stream.codec_context.time_base = pixels, tick
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for number, image in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(image, "bgr24" if image.ndim == 3 else pixels)
             frame.pts, frame.time_base = times[number] if times else number, tick
@@ -198,11 +201,19 @@ def read_rows(path):
     return np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
 
 
-def python_loop(frames, box, name=DEFAULT_TRACKER, **settings):
-    """Rows of x, y, w, h, confidence and lost, from the tracker alone."""
+def read_frames(paths):
+    return [cv2.imread(str(path)) for path in paths]
+
+
+def results_of(frames, box, name=DEFAULT_TRACKER, **settings):
+    """From the tracker alone, in a plain loop."""
     tracker = create_tracker(name, **settings)
-    results = [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
-    return [[*result.box, result.confidence, result.lost] for result in results]
+    return [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
+
+
+def python_loop(*args, **settings):
+    """The same as rows of x, y, w, h, confidence and lost."""
+    return [[*one.box, one.confidence, one.lost] for one in results_of(*args, **settings)]
 
 
 def make_dataset(folder, n_sequences=3, n_frames=6):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 from got10k.experiments import ExperimentGOT10k
-from helpers import assert_refused, bin_path
+from helpers import assert_refused, bin_path, read_frames, results_of
 
 import priortrack
 from priortrack.adapters.got10k import Got10kTracker
@@ -22,14 +22,12 @@ def sequence(clip):
 
 
 def looped(paths, box, **settings):
-    tracker = priortrack.create_tracker(**settings)
-    first, *rest = (cv2.imread(str(path)) for path in paths)
-    return [tracker.init(first, box), *map(tracker.update, rest)]
+    return results_of(read_frames(paths), box, **settings)
 
 
 def test_a_script_for_opencv_runs_with_one_line_changed(sequence):
     def script(tracker):
-        first, *rest = (cv2.imread(str(path)) for path in sequence.frames[:5])
+        first, *rest = read_frames(sequence.frames[:5])
         answers = [tracker.init(first, boundingBox=box)]
         for frame in rest:
             answers.append(tracker.update(frame))

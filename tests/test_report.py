@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
-from helpers import NOWHERE, assert_refused, chromium, computed, make_dataset
+from helpers import NOWHERE, assert_refused, computed, make_dataset
 
 from priortrack.flows import IncompleteError, evaluate, report, sweep
 from priortrack.report.sweeps import sweep_charts
@@ -50,12 +50,10 @@ def exported(swept, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(swept):
+def page(browser, swept):
     """The sweep's report in a real browser. Any request or error fails the tests."""
-    if not (shutil.which("chromium") or os.environ.get("CI")):
-        pytest.skip("chromium is not installed")
-    with chromium() as browser:
-        page, faults, url = browser.new_page(), [], f"file://{swept[1]['report']}"
+    with browser.new_page() as page:
+        faults, url = [], f"file://{swept[1]['report']}"
         page.on("request", lambda r: r.url.startswith((url, "data:")) or faults.append(r.url))
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
@@ -249,7 +247,7 @@ def test_experiments_are_listed_named_mended_and_collected(cli, dataset, where, 
     assert set(map(str, mine.parent.iterdir())) == {whole["report"], str(mine)}
 
 
-def test_a_store_from_before_records_gains_one_with_no_work(cli, dataset, where):
+def test_a_lost_record_is_made_again_with_no_work(cli, dataset, where):
     first = evaluate(dataset, DRIFTER, **where)
     for name in "entries/experiment", "data/experiment", "reports":
         shutil.rmtree(where["store"] / name)

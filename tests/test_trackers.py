@@ -3,6 +3,7 @@ import pickle
 import cv2
 import numpy as np
 import pytest
+from helpers import read_frames, results_of
 
 import priortrack
 from priortrack import InputError, create_tracker
@@ -14,10 +15,7 @@ def name(request):
 
 
 def follow(name, frames, box, **settings):
-    tracker = create_tracker(name, **settings)
-    return np.array(
-        [tracker.init(frames[0], box).box] + [tracker.update(f).box for f in frames[1:]]
-    )
+    return np.array([result.box for result in results_of(frames, box, name, **settings)])
 
 
 @pytest.mark.parametrize(("settings", "least"), [({}, 0.75), ({"preset": "paper"}, 0.55)])
@@ -28,7 +26,7 @@ def test_it_follows_a_moving_target(name, animation, settings, least):
 
 def test_it_follows_a_real_sequence(name, shared):
     (sequence,) = priortrack.read_dataset(shared / "sequences" / "Crossing")
-    boxes = follow(name, [cv2.imread(str(path)) for path in sequence.frames], sequence.truth[0])
+    boxes = follow(name, read_frames(sequence.frames), sequence.truth[0])
     scores = priortrack.score_boxes(boxes, sequence.truth)
     assert scores.precision == 1
     assert scores.auc > (0.5 if name == "psp" else 0.7)
@@ -53,10 +51,10 @@ def test_a_pickled_tracker_continues_identically(name, animation):
     frames, truth = animation
     tracker = create_tracker(name)
     tracker.init(frames[0], truth[0])
-    for frame in frames[1:14]:
+    for frame in frames[1:51]:
         tracker.update(frame)
     copy = pickle.loads(pickle.dumps(tracker))
-    assert [copy.update(f) for f in frames[14:26]] == [tracker.update(f) for f in frames[14:26]]
+    assert [copy.update(f) for f in frames[51:]] == [tracker.update(f) for f in frames[51:]]
 
 
 def test_black_frames_are_lost(name, animation):

@@ -3,8 +3,6 @@
 import base64
 import contextlib
 import http.client
-import os
-import shutil
 import signal
 import socket
 import zipfile
@@ -15,7 +13,6 @@ import numpy as np
 import pytest
 from helpers import (
     assert_refused,
-    chromium,
     encode_video,
     listening_hosts,
     number_shown,
@@ -32,14 +29,6 @@ from priortrack.tasks.versions import STAGE_VERSIONS
 expect.set_options(timeout=120_000)  # The first track may have to compile.
 NAME = "<b>x<b> & =1+1 a_b% é.mp4"
 TIMES = np.cumsum([0, *np.random.default_rng(0).choice([10, 20, 90], 79)]).tolist()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (shutil.which("chromium") or os.environ.get("CI")):
-        pytest.skip("chromium is not installed")
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
