@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
-from helpers import NOWHERE, assert_refused, computed, make_dataset
+from helpers import NOWHERE, assert_refused, computed, encode_video, make_dataset
 
 from priortrack.flows import IncompleteError, evaluate, report, sweep
 from priortrack.report.sweeps import sweep_charts
@@ -203,6 +204,25 @@ def test_a_failure_shows_the_frame_where_the_overlap_fell(dataset, where):
     assert (courses["s0"]["failed_at"], courses["s2"]["failed_at"]) == (4, None)
     jpeg = np.frombuffer(base64.b64decode(courses["s0"]["picture"]), np.uint8)
     assert np.median(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)) == pytest.approx(160, abs=2)
+
+
+def test_a_videos_failure_picture_has_the_right_frame_and_both_boxes(where, tmp_path):
+    frames = [np.full((120, 160, 3), (10 * n, 30, 90), np.uint8) for n in range(20)]
+    video = encode_video(tmp_path / "walk.mp4", frames, g=5)
+    # The drifter follows both, until the dog is next labelled far away, between two keyframes.
+    rows = "0,cat,5,5,20,20", "13,cat,18,5,20,20", "0,dog,20,30,30,20", "13,dog,100,70,40,30"
+    video.with_suffix(".csv").write_text("\n".join(["frame,target,x,y,w,h", *rows]))
+    evaluate(video, DRIFTER, report=tmp_path / "r.html", **where)
+    text = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert f"{DRIFTER}, frame 13<" in text
+    (jpeg,) = re.findall(r'data:image/jpeg;base64,([^"]+)', text)
+    picture = cv2.imdecode(np.frombuffer(base64.b64decode(jpeg), np.uint8), cv2.IMREAD_COLOR)
+    assert picture.shape == (240, 320, 3)  # The whole frame, doubled.
+    assert np.median(picture, axis=(0, 1)) == pytest.approx((130, 30, 90), abs=4)
+    is_bright, is_blue = picture[..., 1] > 130, picture[..., 0] > picture[..., 2]
+    for outline, box in (is_blue, (100, 70, 40, 30)), (~is_blue, (33, 30, 30, 20)):
+        drawn = cv2.boundingRect((outline & is_bright).astype(np.uint8))
+        assert np.divide(drawn, 2) == pytest.approx(box, abs=2)
 
 
 def test_the_recorded_command_repeats_the_experiment(cli, dataset, where, monkeypatch):
