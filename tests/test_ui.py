@@ -157,7 +157,7 @@ def test_the_frame_shown_is_the_frame_numbered(browser, numbered):
             assert user.page.input_value("#number") == str(number)
             expect(user.page.locator("#clock")).to_contain_text(f"0:{TIMES[number] / 1000:05.2f}")
 
-        for number in (79, 13, 47, 24):
+        for number in (79, 13, 47, 24, 24):  # Enter frees the keys even if nothing changes.
             user.go_to(number)
             assert_shows(number)
         for key, number in (("ArrowLeft", 23), ("ArrowLeft", 22), ("Shift+ArrowRight", 32)):

@@ -101,6 +101,12 @@ async function seek(number) {
   }
 }
 
+function seekTyped({ target }) {
+  const number = target.valueAsNumber || 0;
+  target.blur();
+  seek(number);
+}
+
 async function play() {
   if (motion === "play") return seek(shown.number);
   motion = "play";
@@ -258,11 +264,9 @@ timeline.onLanes({
 for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
 byId("formats").addEventListener("click", ({ target }) => target.dataset.format && exportAs(target.dataset.format));
 byId("scrub").addEventListener("input", ({ target }) => seek(target.valueAsNumber));
-byId("number").addEventListener("change", ({ target }) => {
-  const number = target.valueAsNumber || 0;
-  target.blur();
-  seek(number);
-});
+byId("number").addEventListener("change", seekTyped);
+// The number that is there already is no change, and the field would keep the keys.
+byId("number").addEventListener("keydown", (event) => event.key === "Enter" && seekTyped(event));
 // A button that the mouse has pressed must not keep the space bar.
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (notice = null), true);
