@@ -33,6 +33,9 @@ def serve(**parameters: Any) -> None:
             f"  export PREFECT_API_URL={url}\n"
             "  prefect deployment run learn-prior/learn-prior --watch"
         )
-        while all(child.is_running() for child in children):
-            time.sleep(0.5)
+        try:
+            while all(child.is_running() for child in children):
+                time.sleep(0.5)
+        except KeyboardInterrupt:  # It is the way to stop, so it is not worded as an error.
+            raise click.exceptions.Exit(130) from None
         raise WorkError("the Prefect server or its runner stopped: see its messages above")

@@ -45,9 +45,8 @@ def test_serve_runs_the_three_deployments_and_ctrl_c_leaves_nothing(dataset, sch
         {**os.environ, "PREFECT_HOME": str(tmp_path / "home")},
     )
     line = bin_path("priortrack"), "serve", "--port", port, "--store", store
-    with running(
-        *line, env=env, stdout=subprocess.PIPE, text=True, start_new_session=True
-    ) as serve:
+    options = {"env": env, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
+    with (log := tmp_path / "log").open("w") as err, running(*line, stderr=err, **options) as serve:
         assert "serving" in serve.stdout.readline()
         run_deployment(url, "learn-prior", n_atoms=16, scheduler=scheduler)
         assert len(open_prior("demo", store).atoms) == 16
@@ -82,6 +81,7 @@ def test_serve_runs_the_three_deployments_and_ctrl_c_leaves_nothing(dataset, sch
         assert listening_hosts(family) == {"127.0.0.1"}
         os.killpg(serve.pid, signal.SIGINT)
         assert serve.wait(60) == 130
+        assert "priortrack: error" not in log.read_text()
         wait_until(lambda: not any(map(is_alive, family)), 10)
 
 
