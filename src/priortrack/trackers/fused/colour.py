@@ -10,13 +10,11 @@ from priortrack.kernels.cells import CELL
 from priortrack.trackers.fused.views import N_CELLS, SIDE, View, cell_at, centred, coverage
 
 _RATE = 0.03
-_CORE = 0.85  # The box's rim is mostly background.
+_CORE = 0.92  # The box's rim is mostly background.
 _SURROUNDINGS = 0.5  # their depth, in target sizes
 _UNSEEN = 1e-4  # A colour that neither histogram has counts as background.
 _TRUST_RATE = 0.05
 _FULL_MARGIN = 0.3
-_SILHOUETTE, _SILHOUETTE_RATE = 0.5, 0.2
-_POWER = 1.0
 _RIVAL_RING = 0.8, 1.6  # in target sides
 
 
@@ -30,7 +28,6 @@ class ColourModel:
         distances = np.maximum(down[:, None], across)
         self._ring = ((distances > _RIVAL_RING[0]) & (distances < _RIVAL_RING[1])).view(np.uint8)
         self._shares = np.zeros((2, colours.N_BINS), np.float32)
-        self._shown: np.ndarray | None = None
         middle = np.zeros(2)
         self._count(view, middle, 1.0)
         self._usual, self._margin = self._contrast(self.box_means(self.likelihood(view)), middle)
@@ -47,24 +44,13 @@ class ColourModel:
 
     def votes(self, means: np.ndarray) -> np.ndarray:
         """0 where a box holds the usual share of the target's colours, and less where it lacks."""
-        return (means - self._usual) * (max(self._margin, 0) / _FULL_MARGIN) ** _POWER
+        return (means - self._usual) * (max(self._margin, 0) / _FULL_MARGIN)
 
     def learn(self, view: View, means: np.ndarray, offset: np.ndarray) -> None:
         here, margin = self._contrast(means, offset)
         self._usual += _TRUST_RATE * (here - self._usual)
         self._margin += _TRUST_RATE * (margin - self._margin)
         self._count(view, offset, _RATE)
-
-    def silhouette(
-        self, likelihood: np.ndarray, offset: np.ndarray, shape: tuple[int, int]
-    ) -> np.ndarray:
-        """Weights for the cells round the target, lower where the background has lately shown."""
-        here = cv2.getRectSubPix(likelihood, shape[::-1], (offset / CELL + N_CELLS // 2).tolist())
-        self._shown = (
-            here if self._shown is None else self._shown + _SILHOUETTE_RATE * (here - self._shown)
-        )
-        trust = _SILHOUETTE * min(max(self._margin, 0) / _FULL_MARGIN, 1)
-        return 1 - trust * np.maximum(1 - self._shown / (self._usual + 1e-6), 0)
 
     def _count(self, view: View, offset: np.ndarray, rate: float) -> None:
         depth = _SURROUNDINGS * math.sqrt(self._target[0] * self._target[1])

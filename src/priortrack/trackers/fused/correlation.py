@@ -23,14 +23,13 @@ _TAPER = 0.6  # the share of a view over which its window falls
 _LUMA_GAIN, _CHROMA_GAIN, _LIKELIHOOD_GAIN = 0.8, 5.0, 0.5
 _FIRST_PENALTY, _PENALTY_GROWTH = 0.17, 10.0  # ADMM's, against the mean energy of a frequency
 _SLOW_RATE, _OLD_RATE = 0.02, 0.005
-_SLOW_SHARE, _FIRST_SHARE = 0.4, 0.03
+_SLOW_SHARE, _FIRST_SHARE = 0.45, 0.03
 
 
 class CorrelationFilter:
     def __init__(self, target: np.ndarray, stiffness: float) -> None:
         across, down = (coverage(length) for length in target * _SUPPORT / CELL)
         self._mask = np.outer(down, across)[..., None]
-        self.shape = len(down), len(across)
         self._whole = Fourier(N_CELLS, N_CELLS, N_CELLS)
         self._masked = Fourier(N_CELLS, len(down), len(across))
         rise = np.clip((1 - np.abs(centred(N_CELLS)) / (N_CELLS // 2 + 1)) / _TAPER, 0, 1)
@@ -71,7 +70,7 @@ class CorrelationFilter:
         )
         return self._whole.inverse_plane(answer)
 
-    def learn(self, spectrum: np.ndarray, offset: np.ndarray, silhouette: np.ndarray) -> None:
+    def learn(self, spectrum: np.ndarray, offset: np.ndarray) -> None:
         """From the view in which the target was found, with no second pass over the features."""
         quick = self._fit(spectrum, offset, self._stiffness)
         self._old = self._old + _OLD_RATE * (quick - self._old)
@@ -79,7 +78,7 @@ class CorrelationFilter:
         blend, length = (1 - _SLOW_SHARE - _FIRST_SHARE) * quick, _length(quick)
         for older, share in ((self._slow, _SLOW_SHARE), (self._first, _FIRST_SHARE)):
             blend += share * length / _length(older) * older
-        self._answering = self._masked.forward(blend * silhouette[..., None])
+        self._answering = self._masked.forward(blend)
 
     def _fit(self, spectrum: np.ndarray, offset: np.ndarray, stiffness: float) -> np.ndarray:
         """Update the quick filter's spectrum, and return its cells."""

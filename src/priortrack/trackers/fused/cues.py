@@ -32,7 +32,6 @@ _THUMBNAIL_SIDE, _THUMBNAIL_CONTEXT, _THUMBNAIL_RATE = 10, 1.1, 0.3
 class Look:
     view: View
     spectrum: np.ndarray
-    likelihood: np.ndarray
     colour_means: np.ndarray
     fits: np.ndarray  # the filter's answer at each cell, where the target's is usually 1
     votes: np.ndarray  # the colours' at each cell, where the target's is usually 0
@@ -84,7 +83,7 @@ class Cues:
         )
         fits = self._filter.respond(spectrum, as_of_old) / self._usual
         votes = self._colours.votes(means) * self._colour_weight
-        return Look(view, spectrum, likelihood, means, fits, votes)
+        return Look(view, spectrum, means, fits, votes)
 
     def likeness(self, peak: Peak) -> float:
         """Its correlation with the last few frames. Looks change slowly, and hiding is sudden."""
@@ -92,8 +91,7 @@ class Cues:
 
     def learn(self, peak: Peak) -> None:
         look, offset = peak.look, peak.offset
-        silhouette = self._colours.silhouette(look.likelihood, offset, self._filter.shape)
-        self._filter.learn(look.spectrum, offset, silhouette)
+        self._filter.learn(look.spectrum, offset)
         self._colours.learn(look.view, look.colour_means, offset)
         self._recent += _THUMBNAIL_RATE * (self._thumbnail(look.view, offset) - self._recent)
         self._n_learned += 1

@@ -11,7 +11,7 @@ from priortrack.trackers.fused.views import SQUARED_CELLS
 
 # Distances are in target sizes, and costs in the filter's usual peak.
 _COST_PER_SQUARE = 0.05
-_JUMP_COST = 0.23  # for any step that is well past the usual error
+_JUMP_COST = 0.2  # for any step that is well past the usual error
 _LEAST_ERROR, _ERROR_ALLOWANCE, _ALLOWANCE_PER_LOST_FRAME = 0.3, 4.0, 0.1
 _RIVAL_COST, _RIVAL_REACH = 0.25, 0.3
 _VELOCITY_RATE, _STEADINESS_RATE, _ERROR_RATE, _SPIN_RATE = 0.7, 0.1, 0.2, 0.3

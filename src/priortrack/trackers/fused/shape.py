@@ -20,12 +20,12 @@ from priortrack.trackers.fused.views import View, centred, cut_patches, patch_ma
 
 _N_STEPS = 9
 _SIZE_STEP, _ANGLE_STEP = 0.04, 0.07
-_CONTEXT = 1.42
+_CONTEXT = 1.46
 _PITCH = 1.3  # a view's pixels to each of a patch's
 _BELL = 1.2  # in steps
 _RIDGE = 0.01
-_RATE = 0.025
-_FIRST_SHARE = 0.17  # The first frame's filter keeps this share, which holds off drift.
+_RATE = 0.027
+_FIRST_SHARE = 0.14  # The first frame's filter keeps this share, which holds off drift.
 
 
 class ShapeFilter:

@@ -19,15 +19,15 @@ from priortrack.trackers.fused.settings import FusedSettings
 from priortrack.trackers.fused.shape import ShapeFilter
 
 # Scores and evidence are in units of the filter's usual peak.
-_DOUBT_BELOW, _CLOSE_CALL, _VERDICT_IN_SCORE = 0.78, 0.3, 0.65
+_DOUBT_BELOW, _CLOSE_CALL, _VERDICT_IN_SCORE = 0.78, 0.3, 0.6
 _COST, _VOTE, _VERDICT, _LIKENESS, _DROP = 1.4, 0.5, 0.7, 0.5, 0.3  # their weights in the evidence
 _WORST_VOTE, _USUAL_LIKENESS = -0.6, 0.6
-_EVEN_EVIDENCE, _SHARPNESS = 0.47, 4.0  # from evidence to confidence
+_EVEN_EVIDENCE, _SHARPNESS = 0.44, 4.0  # from evidence to confidence
 _RETURN, _RETURN_PER_FRAME = 0.08, 0.05  # the further evidence that ends a loss on the spot
 _FAINT, _N_FAINT_FRAMES = -0.2, 5  # A target that has only just faded is still followed.
 _JUDGE_LEARNS_ABOVE = 0.33
 _LEAST_VISIBLE = 0.3  # of the share of the box that was in the first frame
-_FULL_RESHAPE_FIT, _TURN_SHARE, _UPRIGHT_PULL = 0.7, 0.9, 0.04
+_FULL_RESHAPE_FIT, _TURN_SHARE, _UPRIGHT_PULL = 0.65, 0.9, 0.04
 _RECENT_RATE = 0.3
 _LEAST_RIVAL, _RIVAL_DISTANCE = 0.3, 0.6  # its fit, and how many target sides away
 

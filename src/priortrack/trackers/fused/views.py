@@ -14,14 +14,15 @@ from priortrack.frames import eight_bit
 from priortrack.kernels.cells import CELL
 from priortrack.kernels.colours import split_colours
 from priortrack.kernels.warp import warp_patches
-from priortrack.trackers.affine import ASPECT
+from priortrack.trackers.affine import ASPECT, SIZE
 
 N_CELLS = 39  # Odd, so that a cell lies in the middle.
 SIDE = N_CELLS * CELL
 # Each cell's squared distance from the middle.
 SQUARED_CELLS = np.square(np.indices((N_CELLS, N_CELLS), np.float32) - N_CELLS // 2).sum(axis=0)
 _SPAN = 4.3  # the view's side, in target sizes
-_KEPT_ASPECT = 0.65  # A tall target is shown less tall, which leaves it more room sideways.
+_MOST_ZOOM, _LEAST_SIZE = 1.3, 24  # A small target gains more from room than from enlargement.
+_KEPT_ASPECT = 0.72  # A tall target is shown less tall, which leaves it more room sideways.
 _MOST_LOG_ASPECT = 1.2
 _ALIASING_PITCH = 2.2  # With samples further apart than this, each is the mean of four.
 
@@ -47,7 +48,8 @@ class View:
 def target_sides(state: np.ndarray) -> np.ndarray:
     """The width and height that a target with this first state has in its views."""
     aspect = np.clip(state[ASPECT] * _KEPT_ASPECT, -_MOST_LOG_ASPECT, _MOST_LOG_ASPECT)
-    return SIDE / _SPAN * np.exp(aspect * np.array([-0.5, 0.5]))
+    size = min(max(_MOST_ZOOM * math.exp(state[SIZE]), _LEAST_SIZE), SIDE / _SPAN)
+    return size * np.exp(aspect * np.array([-0.5, 0.5]))
 
 
 def cut_view(frame: np.ndarray, white: float, state: np.ndarray, target: np.ndarray) -> View:
