@@ -57,7 +57,8 @@ def hide(frames: list, truth: np.ndarray, cover: int, back: int, random: np.rand
     clip += [np.roll(frame, shift[::-1], (0, 1)) for frame in frames[back : back + N_BACK]]
     overlap, lost = track(clip, np.vstack([truth[: gone.stop], later + np.append(shift, [0, 0])]))
     noticed, found = lost[N_SHOWN : N_SHOWN + 3].any(), (~lost & (overlap > 0.4))[gone.stop :].any()
-    return noticed, found, noticed and found
+    was_held = overlap[N_SHOWN - 1] > 0.4 and not lost[N_SHOWN - 1]
+    return was_held, noticed, found, noticed and found
 
 
 def pasted(frame: np.ndarray, box: np.ndarray, side: int, path: np.ndarray, angles: np.ndarray):
@@ -94,13 +95,11 @@ for sequence in priortrack.read_dataset(DATA / "sequences"):
     turning = circle(np.ones(91)), np.linspace(0, 360, 91)
     held["a full turn in 90 frames"].append(pasted(frames[0], truth[0], 60, *turning))
 
-columns = "lost within 3", "found within 10", "both"
-show(
-    [
-        {"back elsewhere": name, "clips": len(rows)}
-        | dict(zip(columns, np.mean(rows, axis=0), strict=True))
-        for name, rows in hidden.items()
-    ]
-)
+columns, table = ("lost within 3", "found within 10", "both"), []
+for name, rows in hidden.items():
+    for clips, chosen in ("all", rows), ("held until hidden", [row for row in rows if row[0]]):
+        shares = dict(zip(columns, np.mean(chosen, axis=0)[1:], strict=True))
+        table.append({"back elsewhere": name, "clips": f"{clips} ({len(chosen)})", **shares})
+show(table)
 show([{"motion": name, "clips": len(v), "followed to the end": sum(v)} for name, v in held.items()])
 print(f"lost on {np.mean(alarms):.2%} of the {len(alarms):,} frames with an overlap over 0.5")

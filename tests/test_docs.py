@@ -6,6 +6,7 @@ import runpy
 import pytest
 from helpers import ROOT, write_video
 
+from priortrack.trackers.fused.settings import FusedSettings
 from priortrack.trackers.psp_settings import PspSettings
 from priortrack.trackers.tvp_settings import TvpSettings
 
@@ -34,7 +35,8 @@ def test_links_lead_to_files(page):
 
 
 @pytest.mark.parametrize(
-    ("pages", "settings"), [(["tvp"], TvpSettings), (["psp", "tvp"], PspSettings)]
+    ("pages", "settings"),
+    [(["fused"], FusedSettings), (["tvp"], TvpSettings), (["psp", "tvp"], PspSettings)],
 )
 def test_the_manual_gives_every_settings_default(pages, settings):
     documented = {}

@@ -109,9 +109,16 @@ def test_the_box_turns_full_circle_with_its_target(stage, step, aspect):
 
 
 def test_the_size_and_angle_can_be_held(stage):
-    shots = [stage(300 + n, 200, 48 + n // 2, n) for n in range(20)]
+    shots = [stage(300 + n, 200, 48 + n // 2, n) for n in range(70)]
     results, _, _ = run(shots, scale=False, rotation=False)
     assert all(result.box[2:] == pytest.approx((48, 48)) for result in results)
+
+
+def test_a_box_that_was_carried_off_comes_back():
+    """The demo's cat passes slowly over the spoon, and the cues learn the cat."""
+    shots = [(frame, (264, 208, 84, 82)) for frame in demo.animate(76)[0]]
+    audited, unaudited = (run(shots, audit=audit)[1][-1] for audit in (True, False))
+    assert unaudited < 0.1 < 0.7 < audited
 
 
 def test_a_look_alike_that_passes_close_does_not_take_the_box(stage):

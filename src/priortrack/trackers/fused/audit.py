@@ -21,7 +21,10 @@ _NEAR = 0.6  # in target sizes
 
 
 class Audit:
-    def __init__(self, judge: Judge, state: np.ndarray, random: np.random.Generator) -> None:
+    def __init__(
+        self, judge: Judge, state: np.ndarray, may_grow: bool, random: np.random.Generator
+    ) -> None:
+        self._growth = _GROWTH if may_grow else 0
         self._judge, self._random = judge, random
         self._last_familiar, self._is_strange = state, False
         self._suspect: np.ndarray | None = None
@@ -58,6 +61,6 @@ class Audit:
             anywhere = np.append(self._random.uniform(0, frame_size), self._last_familiar[2:])
             return self._last_familiar if self._n_audits % 3 == 1 else anywhere
         other, sign = state.copy(), _GROWTHS[self._n_audits % len(_GROWTHS)]
-        other[SIZE] += sign * _GROWTH * self._random.uniform(0.5, 1.5)
+        other[SIZE] += sign * self._growth * self._random.uniform(0.5, 1.5)
         other[ROTATION] -= math.sin(state[ROTATION]) * self._random.random()
         return other

@@ -40,10 +40,7 @@ class FusedTracker(Tracker):
     def _start(self, frame: np.ndarray, box: Box) -> None:
         self._state, self._random = state_of(box), np.random.default_rng(self.seed)
         self._frame_size = np.array(frame.shape[1::-1])
-        self._size_limits = (
-            math.log(MIN_SIDE),
-            max(math.log(2 * max(frame.shape)), self._state[SIZE]),
-        )
+        self._largest = max(math.log(2 * max(frame.shape)), self._state[SIZE])
         self._least_visible = _LEAST_VISIBLE * self._visible(self._state)
         self._cues = Cues(frame, self._white, self._state, self.settings)
         self._motion = Motion(self._cues.target)
@@ -52,13 +49,11 @@ class FusedTracker(Tracker):
         look_at = self._looker(frame)
         peak = Peak(look_at(self._state), np.zeros(2), 1, 0, 0)
         self._shapes = ShapeFilter(peak.look.view, self._cues.target, self.settings)
+        self._audit: Audit | None = None
         if self._judge:
             self._judge.start(peak, self._cues.target, self._roamer(look_at), self._random)
-        self._audit = (
-            Audit(self._judge, self._state, self._random)
-            if self._judge and self.settings.audit
-            else None
-        )
+            if self.settings.audit:
+                self._audit = Audit(self._judge, self._state, self.settings.scale, self._random)
 
     def _follow(self, frame: np.ndarray) -> Result:
         look_at, n_lost = self._looker(frame), self._search.n_frames if self._search else 0
@@ -123,7 +118,7 @@ class FusedTracker(Tracker):
         trust = min(max(best.fit / _FULL_RESHAPE_FIT, 0), 1)
         change = self._shapes.measure(sample) * (trust, trust * _TURN_SHARE)
         state = best.state
-        state[SIZE] = min(max(state[SIZE] + change[0], self._size_limits[0]), self._size_limits[1])
+        state[SIZE] = min(max(state[SIZE] + change[0], math.log(MIN_SIDE)), self._largest)
         state[ROTATION] += change[1] - _UPRIGHT_PULL * math.sin(state[ROTATION])
 
         apart = _RIVAL_DISTANCE * self._cues.target
@@ -154,18 +149,16 @@ class FusedTracker(Tracker):
         share = 1.0
         sides, limits = sides_of(state).tolist(), self._frame_size.tolist()
         for centre, side, limit in zip(state[:2].tolist(), sides, limits, strict=True):
-            share *= max(min(centre + side / 2, limit) - max(centre - side / 2, 0), 0) / min(
-                side, limit
-            )
+            inside = min(centre + side / 2, limit) - max(centre - side / 2, 0)
+            share *= max(inside, 0) / min(side, limit)
         return share
 
     def _looker(self, frame: np.ndarray, as_of_old: bool = False) -> Callable[[np.ndarray], Look]:
         return functools.partial(self._cues.look, frame, self._white, as_of_old=as_of_old)
 
     def _roamer(self, look_at: Callable[[np.ndarray], Look]) -> Callable[[], Look]:
-        return lambda: look_at(
-            np.append(self._random.uniform(0, self._frame_size), self._state[2:])
-        )
+        pose = self._state[SIZE:]
+        return lambda: look_at(np.append(self._random.uniform(0, self._frame_size), pose))
 
 
 def _confidence(evidence: float) -> float:
