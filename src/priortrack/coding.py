@@ -10,12 +10,12 @@ from scipy import sparse
 from priortrack.errors import InputError, check_choice, check_integer
 from priortrack.kernels import elastic_net
 from priortrack.kernels.products import as_panels, correlate
-from priortrack.kernels.simd import LANES, padded_zeros
+from priortrack.kernels.simd import LANES, padded_empty
 from priortrack.settings import MAX_ATOMS, SOLVERS, check_penalties, check_spams
 from priortrack.threads import default_threads, thread_map
 
 _MAX_MAGNITUDE = 1e9  # Sums of squares must stay well inside float32.
-_SMALLEST_PART, _LARGEST_PART = 256, 8192
+_SMALLEST_PART, _LARGEST_PART = 256, 1024
 
 
 class ElasticNetCoder:
@@ -87,8 +87,12 @@ class ElasticNetCoder:
         n_atoms = len(self.atoms)
         self._panels = as_panels(self.atoms)
         # A spare vector on each row keeps rows from falling on the same cache sets.
-        self._gram = padded_zeros((len(self._panels) * LANES, n_atoms + LANES))
-        correlate(self.atoms, self._panels, self._gram)
+        self._gram = padded_empty((n_atoms, n_atoms + LANES))
+        thread_map(
+            lambda rows: correlate(self.atoms[rows], self._panels, self._gram[rows]),
+            [slice(start, start + _SMALLEST_PART) for start in range(0, n_atoms, _SMALLEST_PART)],
+            self.n_threads or default_threads(),
+        )
         self._gram[np.diag_indices(n_atoms)] += np.float32(self.lambda2)
 
     def _encode(
