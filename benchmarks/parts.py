@@ -34,7 +34,7 @@ def departures(paper: dict) -> list[dict]:
 
 PLANS = {  # the changes, the sequences and the seeds
     "fused": (FUSED_PARTS, None, "0-4"),
-    "tvp": (departures(TvpSettings.PAPER), SHORT, "0-1"),
+    "tvp": (departures(TvpSettings.PAPER), SHORT, "0"),
     "psp": (departures(PspSettings.PAPER), SHORT, "0-1"),
 }
 
