@@ -80,7 +80,7 @@ def test_track_uses_a_prior_by_its_name(cli, photos, clip, where, tmp_path):
     open_prior("small", where["store"]).save(tmp_path / "small.npz")
     tracks = []
     for prior in (["--prior", "small"], ["--prior", tmp_path / "small.npz"], []):
-        cli("track", clip, "--out", tmp_path / "out.csv", "--store", where["store"], *prior)
+        cli("track", clip, "--tracker", "tvp", "--out", tmp_path / "out.csv", *flags[:2], *prior)
         tracks.append((tmp_path / "out.csv").read_text())
     assert tracks[0] == tracks[1] != tracks[2]
 

@@ -119,7 +119,7 @@ def test_the_three_models_learn_at_their_own_rates(animation):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"codebook": "gmm"}, {"codebook": "hik"}, {"bias": "none"}, {"bias": "soft"}]
+    [{"codebook": "gmm"}, {"codebook": "hik"}, {"bias": "none"}, {"bias": "reference"}]
     + [{"models": name} for name in ("reference", "soft", "adaptive")],
     ids=str,
 )
