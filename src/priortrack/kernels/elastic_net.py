@@ -33,6 +33,7 @@ from priortrack.kernels.simd import (
     largest,
     load,
     maximum,
+    padded_empty,
     padded_zeros,
     spread,
     store,
@@ -70,7 +71,7 @@ class Workspace(NamedTuple):
             candidate=padded_zeros((LANES,), np.uint32),
             candidate_gradient=padded_zeros((LANES,), np.float64),
             gradient=padded_zeros((n_atoms,)),
-            correlations=padded_zeros((_BLOCK, n_atoms)),
+            correlations=padded_empty((_BLOCK, n_atoms)),
         )
 
 

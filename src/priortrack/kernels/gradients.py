@@ -26,7 +26,8 @@ class Workspace(NamedTuple):
 
     @classmethod
     def allocate(cls, width: int) -> "Workspace":
-        return cls(padded_zeros((3, width + LANES + 2)), *padded_zeros((2, width)))
+        space = padded_zeros((5, width + LANES + 2))
+        return cls(space[:3], space[3], space[4])
 
 
 @kernel

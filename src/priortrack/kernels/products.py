@@ -54,13 +54,15 @@ def subtract_rows(
     out: np.ndarray,
 ) -> None:
     """out = start - weights[:count] @ matrix[rows[:count]], four rows to a pass."""
-    for k in range(0, len(out), LANES):
-        store(out, k, load(start, k))
+    if count < 4:
+        for k in range(0, len(out), LANES):
+            store(out, k, load(start, k))
     for i in range(0, count - 3, 4):
+        before = out if i else start
         r0, r1, r2, r3 = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
         w0, w1, w2, w3 = -weights[i], -weights[i + 1], -weights[i + 2], -weights[i + 3]
         for k in range(0, len(out), LANES):
-            sums = fma(load(matrix, (r0, k)), w0, load(out, k))
+            sums = fma(load(matrix, (r0, k)), w0, load(before, k))
             sums = fma(load(matrix, (r1, k)), w1, sums)
             sums = fma(load(matrix, (r2, k)), w2, sums)
             store(out, k, fma(load(matrix, (r3, k)), w3, sums))

@@ -30,7 +30,8 @@ def round_up(count: int) -> int:
 
 def padded_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
     """An array whose last axis is rounded up to whole vectors, starting on a cache line."""
-    shape = (*shape[:-1], round_up(shape[-1]))
+    if shape[-1] % LANES:
+        shape = (*shape[:-1], round_up(shape[-1]))
     raw = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
     address = ctypes.addressof(ctypes.c_char.from_buffer(raw))
     return np.ndarray(shape, dtype, raw, -address % _CACHE_LINE)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from priortrack.kernels import kernel
+from priortrack.kernels.sift import DESCRIPTOR_SIZE
 from priortrack.kernels.simd import LANES, fma, load, spread, total
 
 
@@ -17,7 +18,7 @@ def greedy_tour(descriptors: np.ndarray, order: np.ndarray, likeness: np.ndarray
         last, nearest, best = order[place - 1], place, np.float32(-np.inf)
         for other in range(place, len(order)):
             row, products = order[other], spread(np.float32(0))
-            for k in range(0, descriptors.shape[1], LANES):
+            for k in range(0, DESCRIPTOR_SIZE, LANES):
                 products = fma(load(descriptors, (last, k)), load(descriptors, (row, k)), products)
             product = total(products)
             if product > best:

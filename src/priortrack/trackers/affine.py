@@ -15,7 +15,8 @@ from priortrack.kernels.warp import warp_patches
 from priortrack.trackers.base import Result
 
 SIZE, ASPECT, ROTATION, SKEW = range(2, 6)
-_FROM_CENTRE = UNIT_CORNERS - 0.5
+_ASPECT_SHARES = np.array([-0.5, 0.5])
+_FROM_CENTRE = (UNIT_CORNERS - 0.5).tolist()
 
 
 def state_of(box: Box) -> np.ndarray:
@@ -25,7 +26,7 @@ def state_of(box: Box) -> np.ndarray:
 
 def sides_of(states: np.ndarray) -> np.ndarray:
     """(..., 2) widths and heights."""
-    return np.exp(states[..., SIZE, None] + states[..., ASPECT, None] * [-0.5, 0.5])
+    return np.exp(states[..., SIZE, None] + states[..., ASPECT, None] * _ASPECT_SHARES)
 
 
 def sizes_apart(state: np.ndarray, other: np.ndarray) -> float:
@@ -48,9 +49,13 @@ def axes_of(states: np.ndarray) -> np.ndarray:
 
 
 def corners_of_state(state: np.ndarray) -> Corners:
-    (top, left), centre = axes_of(state[None])[0].T, state[:2]
-    corners = centre + _FROM_CENTRE[:, :1] * top + _FROM_CENTRE[:, 1:] * left
-    return tuple(map(tuple, corners.tolist()))
+    x, y, size, aspect, angle, skew = state.tolist()
+    w, h = math.exp(size - aspect / 2), math.exp(size + aspect / 2)
+    top_x, top_y = w * math.cos(angle), w * math.sin(angle)
+    left_x, left_y = -h * math.sin(angle + skew), h * math.cos(angle + skew)
+    return tuple(
+        [(x + u * top_x + v * left_x, y + u * top_y + v * left_y) for u, v in _FROM_CENTRE]
+    )
 
 
 def result_of(state: np.ndarray, confidence: float, lost: bool) -> Result:
@@ -67,7 +72,8 @@ def warp(
     resolution first, or fine texture would alias, then blurred by `blur` patch pixels.
     """
     steps = axes_of(states) * (context / size)  # frame pixels for one patch pixel
-    pitch = np.median(sides_of(states), axis=0) * (context / size)
+    sides = np.sort(sides_of(states), axis=0)  # np.median would take longer than the resize.
+    pitch = (sides[len(sides) // 2] + sides[(len(sides) - 1) // 2]) / 2 * (context / size)
     reach = np.abs(steps).sum(axis=2) * size / 2 + (2 + 3 * blur) * pitch + 1
     centres = states[:, :2]
     limits = np.array(frame.shape[1::-1])

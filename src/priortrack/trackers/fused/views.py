@@ -25,6 +25,7 @@ _MOST_ZOOM, _LEAST_SIZE = 1.3, 24  # A small target gains more from room than fr
 _KEPT_ASPECT = 0.72  # A tall target is shown less tall, which leaves it more room sideways.
 _MOST_LOG_ASPECT = 1.2
 _ALIASING_PITCH = 2.2  # With samples further apart than this, each is the mean of four.
+_SPARSE_PITCH = 4.5  # Past this the four lie pixels apart, and interpolating each gains nothing.
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def cut_view(frame: np.ndarray, white: float, state: np.ndarray, target: np.ndar
     rows = _within(y, (abs(c) + abs(d)) * SIDE / 2, frame.shape[0])
 
     fold = 2 if across * down > _ALIASING_PITCH**2 else 1
+    sampling = cv2.INTER_NEAREST if across * down > _SPARSE_PITCH**2 else cv2.INTER_LINEAR
     corner = (SIDE - 1 / fold) / 2
     placement = [
         [a / fold, b / fold, x - columns.start - 0.5 - (a + b) * corner],
@@ -72,7 +74,7 @@ def cut_view(frame: np.ndarray, white: float, state: np.ndarray, target: np.ndar
         eight_bit(frame[rows, columns], white),
         np.array(placement),
         (SIDE * fold, SIDE * fold),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        flags=sampling | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
     if fold > 1:
