@@ -42,7 +42,7 @@ def test_the_manual_gives_every_settings_default(pages, settings):
     documented = {}
     for page in reversed(pages):
         text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-        for names, values in re.findall(r"(?m)^\| (`.*?`) \| (.*?) \|", text):
+        for names, values in re.findall(r"(?m)^\| (`[\w`, ]+`) \| (.*?) \|", text):
             documented |= zip(re.findall(r"\w+", names), values.split(", "), strict=False)
     defaults = settings().as_dict()
     assert settings(**{name: documented[name] for name in defaults}).as_dict() == defaults
