@@ -60,12 +60,11 @@ class Judge:
 
     def recognise(self, peaks: Sequence[Peak]) -> np.ndarray:
         """How much each is like the target of long ago. A drift has not yet taught these."""
-        features = self._features([self._at(peak.look.view, [peak.offset]) for peak in peaks])
-        return self._slow.score(features)
+        return self._slow.score(self._features_at(peaks))
 
     def ask(self, peaks: Sequence[Peak]) -> None:
         """Give each peak its verdicts."""
-        features = self._features([self._at(peak.look.view, [peak.offset]) for peak in peaks])
+        features = self._features_at(peaks)
         for peak, both, first in zip(peaks, *self._appearance.scores(features), strict=True):
             peak.verdict, peak.first_verdict = float(both), float(first)
 
@@ -115,6 +114,9 @@ class Judge:
     def _cut(self, view: View, maps: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         side = self._settings.warp_size
         return cut_patches(cv2.GaussianBlur(view.grey, (3, 3), _BLUR), maps, offsets, side, side)
+
+    def _features_at(self, peaks: Sequence[Peak]) -> sparse.csr_matrix:
+        return self._features([self._at(peak.look.view, [peak.offset]) for peak in peaks])
 
     def _features(self, patches: list[np.ndarray]) -> sparse.csr_matrix:
         return self._representation.features(np.concatenate(patches))
