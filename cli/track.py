@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from priortrack.cli.loading import collector_paused
 from priortrack.cli.targets import make_targets, source_options, tracker_options
 from priortrack.errors import InputError
 from priortrack.track_formats import FORMATS
@@ -55,12 +56,13 @@ def track(
       priortrack track clip.mp4 --box 120,80,40,60 --out a.csv --video a.mp4
       priortrack track clip.mp4 --box 120,80,40,60 --box-frame 300 --out a.json
     """
-    from priortrack.tracking import Span, track_to_files
+    with collector_paused():
+        from priortrack.tracking import Span, track_to_files
 
-    span = Span(start, end, box_frame)
-    if span.boxed and not choices["boxes"]:
-        raise InputError(f"give the target's place in frame {span.boxed}: --box X,Y,W,H")
-    targets, _ = make_targets(source, **choices)
+        span = Span(start, end, box_frame)
+        if span.boxed and not choices["boxes"]:
+            raise InputError(f"give the target's place in frame {span.boxed}: --box X,Y,W,H")
+        targets, _ = make_targets(source, **choices)  # which imports the tracker and Numba
     n_frames, paths = track_to_files(
         source,
         targets,

@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from natsort import natsorted, ns
-
 from priortrack.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -43,6 +41,8 @@ def visible_names(folder: Path) -> list[str]:
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
+    from natsort import natsorted, ns  # Slow to load, and a video needs none of it.
+
     return natsorted(sorted(names), alg=ns.IGNORECASE)
 
 

@@ -13,7 +13,14 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk."""
     # Without the runtime (`_nrt`), passing an array costs no atomic reference count.
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+    compiler = numba.njit(
+        cache=True,
+        nogil=True,
+        error_model="numpy",
+        _nrt=False,
+        forceinline=True,
+        no_cfunc_wrapper=True,  # No kernel is passed as a value.
+    )
     return cast(_Function, compiler(function))
 
 
