@@ -41,6 +41,8 @@ def priortrack() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # We word its complaints ourselves.
+    # NumPy, SciPy and OpenCV each load an OpenBLAS, whose idle threads would spin for 2^28 cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     logger = logging.getLogger("priortrack")
     logger.addHandler(logging.StreamHandler())
