@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,15 @@ from priortrack.tasks.grid import listed
 
 _TABLES = ("grid", "settings")
 _SPELLINGS = {"trackers": "tracker", "set": "settings", "seed": "seeds"}
-_PATHS = ("dataset", "results", "store")
-_TEXT = (*_PATHS, "prior", "classes", "protocol", "scheduler")
+_TEXT = ("dataset", "prior", "classes", "protocol")
+# A file may be someone else's. It says what to run, and never where work or results go.
+_FILED = (*_TEXT, *_TABLES, "tracker", "images", "seeds", "sequences", "choose_on")
 
 
 def with_file(parameters: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
     """The parameters that were given, over those of their `config` file, over the defaults."""
-    filed: dict[str, Any] = {}
-    if parameters["config"]:
-        names = [name for name in parameters if name not in ("config", "dry_run")]
-        filed = _read(config_file("sweeps", parameters["config"]), names)
+    config = parameters["config"]
+    filed = _read(config_file("sweeps", config), parameters) if config else {}
     given = {name: value for name, value in parameters.items() if value is not None}
     merged = {**dict.fromkeys(parameters), **defaults, **filed, **given}
     # A setting given as a flag replaces the file's, whether the file fixes it or sweeps it.
@@ -34,13 +34,17 @@ def with_file(parameters: dict[str, Any], defaults: dict[str, Any]) -> dict[str,
     return merged
 
 
-def _read(path: Path, names: list[str]) -> dict[str, Any]:
+def _read(path: Path, parameters: Collection[str]) -> dict[str, Any]:
     filed = {}
     for key, value in read_toml(path).items():
         name = key.lower().replace("-", "_")
         filed[_SPELLINGS.get(name, name)] = value
+    for name in filed:
+        if name in parameters and name not in _FILED:
+            flag = name.replace("_", "-")
+            raise InputError(f"{path}: a file cannot choose {name}: remove it, and give --{flag}")
     try:
-        check_names(filed, names)
+        check_names(filed, list(_FILED))
     except InputError as error:
         raise InputError(f"{path}: {error} (a tracker's go under [grid] or [settings])") from None
     for name, value in filed.items():
@@ -57,8 +61,7 @@ def _with_paths_from(folder: Path, filed: dict[str, Any]) -> dict[str, Any]:
     """A file's paths start from its own folder."""
 
     def beside(value: Any) -> str:
-        text = str(value)
-        return text if "://" in text else str(folder / os.path.expanduser(text))
+        return str(folder / os.path.expanduser(str(value)))
 
     def name_or_file(value: Any) -> str:
         text = str(value)
@@ -74,7 +77,8 @@ def _with_paths_from(folder: Path, filed: dict[str, Any]) -> dict[str, Any]:
         )
         return beside(value) if is_path else value
 
-    filed |= {name: beside(filed[name]) for name in _PATHS if name in filed}
+    if "dataset" in filed:
+        filed["dataset"] = beside(filed["dataset"])
     filed |= {name: name_or_file(filed[name]) for name in ("prior", "classes") if name in filed}
     if "images" in filed:
         folders = filed["images"]

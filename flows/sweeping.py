@@ -44,10 +44,7 @@ def sweep(
     those sequences alone, and the rest give each point's `held_out` figures. Returns what
     `priortrack sweep --json` prints, and fails as `evaluate` does.
     """
-    parameters = dict(locals())
-    del parameters["report"]  # A file from someone else must not choose what is overwritten.
-    given = with_file(parameters, _DEFAULTS)
-    given["report"] = report
+    given = with_file(dict(locals()), _DEFAULTS)
     if not given["dataset"]:
         raise InputError("no dataset was given: name a folder of sequences")
     if not given["grid"]:
@@ -73,7 +70,7 @@ def sweep(
             "ranking": ranking,
         }
 
-    return conductor.plan() if given["dry_run"] else conductor.conduct(present, chosen_on)
+    return conductor.plan() if dry_run else conductor.conduct(present, chosen_on)
 
 
 def _choose(clips: list[Clip], choice: str | list[str]) -> set[str]:

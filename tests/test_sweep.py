@@ -103,14 +103,13 @@ def test_a_file_says_the_same_as_flags(cli, dataset, where, tmp_path):
     )
     assert len(expected["ranking"]) == 3  # The grid does not bear on KCF.
     (config := tmp_path / "sweep.toml").write_text(
-        f'\ufeffDataset = "dataset"\nstore = "store"\nseeds = "0-1"\n'
+        f'\ufeffDataset = "dataset"\nseeds = "0-1"\n'
         f'trackers = ["{DRIFTER}", "kcf"]\n'
         "[settings]\njitter = 1\n[grid]\nstep = [1, 2]\n"
     )
-    assert figures(json.loads(cli("sweep", "--config", config, "--json").stdout)) == figures(
-        expected
-    )
-    narrowed = json.loads(cli("sweep", "--config", config, "--grid", "step=2", "--json").stdout)
+    line = "sweep", "--config", config, "--store", where["store"], "--json"
+    assert figures(json.loads(cli(*line).stdout)) == figures(expected)
+    narrowed = json.loads(cli(*line, "--grid", "step=2").stdout)
     assert len(narrowed["ranking"]) == 2
 
 
@@ -157,3 +156,11 @@ def test_a_bad_file_is_named(cli, tmp_path, text):
     assert_refused(
         cli("sweep", make_dataset(tmp_path / "d"), "--config", tmp_path / "bad.toml"), "bad.toml"
     )
+
+
+@pytest.mark.parametrize("name", ["store", "Results", "report", "scheduler", "workers"])
+def test_a_file_cannot_choose_where_work_or_results_go(cli, dataset, tmp_path, name):
+    (config := tmp_path / "theirs.toml").write_text(f'{name} = "there"\n[grid]\nr = [1]\n')
+    done = cli("sweep", dataset, "--config", config, "--dry-run")
+    assert_refused(done, "theirs.toml", f"--{name.lower()}")
+    assert not (tmp_path / "there").exists()
