@@ -22,7 +22,7 @@ from priortrack.settings import PriorSettings
 from priortrack.storage.priors import choose_prior, publish_prior, recipe_of
 from priortrack.tasks.clips import read_clips
 from priortrack.tasks.experiment import Atoms, Experiment, Unit
-from priortrack.tasks.grid import Configuration, names_in, read_seeds
+from priortrack.tasks.grid import Configuration, names_in, read_seeds, redactor_for
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
 from priortrack.tasks.records import Recorder
 from priortrack.tasks.results import result_row
@@ -64,7 +64,7 @@ class Conductor:
                 f"{withheld[0]} has a true box for its first frame only, so it cannot be scored or "
                 "reported: use evaluate --results DIR, and send that to the benchmark's server"
             )
-        self.request = Request(flow, parameters)
+        self.request = Request(flow, parameters, redactor_for(configurations))
         self.experiment = Experiment(
             configurations, clips, seeds, self.request.store, self.request.tally
         )

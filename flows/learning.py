@@ -12,6 +12,7 @@ from priortrack import tasks
 from priortrack.demo import write_photos
 from priortrack.flows.request import Request
 from priortrack.prior import Prior
+from priortrack.redaction import Redactor
 from priortrack.settings import PriorSettings
 from priortrack.storage.entries import Entry, Recipe
 from priortrack.storage.priors import check_name, read_prior, save_prior
@@ -53,7 +54,7 @@ def learn_prior(
     check_name(name)
     settings = PriorSettings.of({key: parameters[key] for key in PriorSettings.names()})
     recipes = PriorRecipes(Photos.find(images, classes), settings)
-    request = Request("learn-prior", parameters)
+    request = Request("learn-prior", parameters, Redactor())
 
     def learn() -> dict[str, Any]:
         stages = PriorStages(recipes, request)

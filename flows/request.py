@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from priortrack.flows.services import check_cluster, shared_services
+from priortrack.redaction import Redactor
 from priortrack.storage.entries import DamagedEntryError
 from priortrack.storage.store import Store
 from priortrack.tasks.tally import Tally
@@ -29,10 +30,13 @@ class _WorkNeededError(Exception):
 
 
 class Request:
-    def __init__(self, flow: str, parameters: dict[str, Any]) -> None:
-        """`parameters` are the flow function's own, with `store`, `scheduler` and `workers`."""
-        self.flow = flow
-        self.parameters = {name: _plain(value) for name, value in parameters.items()}
+    def __init__(self, flow: str, parameters: dict[str, Any], redact: Redactor) -> None:
+        """`parameters` are the flow function's own, with `store`, `scheduler` and `workers`.
+
+        All that Prefect is shown passes through `redact`.
+        """
+        self.flow, self._redact = flow, redact
+        self._shown = redact(_plain(parameters))
         self.scheduler: str | None = parameters["scheduler"] or None
         self.workers: int | None = parameters["workers"]
         check_cluster(self.scheduler, self.workers)
@@ -73,7 +77,7 @@ class Request:
                     return body()
 
                 return run_flow(
-                    self.flow, self.parameters, server, lambda: self._repairing(resume, forget)
+                    self.flow, self._shown, server, lambda: self._repairing(resume, forget)
                 )
 
     def stage(self, name: str, compute: Callable[["Cluster"], _Result]) -> _Result:
@@ -89,7 +93,7 @@ class Request:
         if "prefect" in sys.modules:
             from priortrack.flows.running import leave_table
 
-            leave_table(key, rows)
+            leave_table(key, self._redact(rows))
 
     def _repairing(self, body: Callable[[], _Result], forget: Callable[[], None]) -> _Result:
         for _ in range(_REPAIRS):

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from priortrack.errors import WorkError
+from priortrack.redaction import Redactor
 
 # For each file of an entry, by its path inside the entry: its size and its SHA-256.
 Files = dict[str, tuple[int, str]]
@@ -41,6 +42,11 @@ class Recipe:
         return digest([self.kind, self.inputs])
 
     @property
+    def redacted(self) -> dict[str, Any]:
+        """The inputs as a manifest shows them. The key is of the true ones."""
+        return {name: Redactor(value)(value) for name, value in self.inputs.items()}
+
+    @property
     def short_key(self) -> int:
         """Enough of the key to tell an experiment's stages apart, in a quarter of the memory."""
         return int(self.key[:22], 16)
@@ -52,7 +58,7 @@ class Entry:
 
     kind: str
     key: str
-    inputs: dict[str, Any]
+    inputs: dict[str, Any]  # with credentials masked
     made: dict[str, str]  # priortrack's version, the host and the time
     info: dict[str, Any]  # small results: counts, timings, scores
     folder: str

@@ -107,7 +107,7 @@ class Store:
             "host": socket.gethostname(),
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
-        entry = Entry(recipe.kind, recipe.key, recipe.inputs, made, info, folder, files or {})
+        entry = Entry(recipe.kind, recipe.key, recipe.redacted, made, info, folder, files or {})
         path, manifest = _manifest_path(recipe.kind, recipe.key), entry.to_manifest()
         if not self.objects.create(path, manifest):
             with contextlib.suppress(DamagedEntryError):

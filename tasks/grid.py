@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from priortrack.errors import InputError, check_integer
+from priortrack.redaction import Redactor
 from priortrack.settings import PriorSettings, check_names
 from priortrack.storage.entries import digest
 from priortrack.trackers.registry import TrackerSpec, check_tracker, setting_names
@@ -83,6 +84,11 @@ def expand(
     ):
         raise InputError(f"{', '.join(trackers)} uses no prior: leave out --prior and --images")
     return list(configurations.values())
+
+
+def redactor_for(configurations: Iterable[Configuration]) -> Redactor:
+    """Only a user's tracker can have a credential among its settings."""
+    return Redactor([c.spec.settings for c in configurations if not c.spec.is_built_in])
 
 
 def listed(values: Any) -> list[Any]:

@@ -15,12 +15,12 @@ from priortrack.metrics import Scores
 from priortrack.report.charts import COLOURS
 from priortrack.report.courses import course_of, failure_picture
 from priortrack.report.record import Record, Row
-from priortrack.report.redaction import Redactor
 from priortrack.storage.entries import Recipe, digest
 from priortrack.storage.experiments import KIND
 from priortrack.summary import over_seeds, rank_order
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.experiment import Experiment, Unit
+from priortrack.tasks.grid import redactor_for
 from priortrack.tasks.scores import stored_boxes
 from priortrack.tasks.versions import environment
 
@@ -47,8 +47,8 @@ class Recorder:
         self.recipe = Recipe(KIND, {"content": content, "version": _RECORD_VERSION})
 
     def gather(self, command: list[str]) -> Record:
+        redact = redactor_for(self._experiment.configurations)
         rows, (leaders, n_followed) = self._rows, self._leaders()
-        redact = Redactor(row["settings"] for row in rows)
         for number in leaders:
             rows[number]["curves"] = self._curves(number)
             rows[number]["made_with"] = self._made_with(number)

@@ -2,12 +2,13 @@
 
 import sys
 
+import httpx
 import numpy as np
 import pytest
 from helpers import NOWHERE, computed
 
 from priortrack import InputError, create_tracker
-from priortrack.flows import IncompleteError, evaluate
+from priortrack.flows import IncompleteError, evaluate, sweep
 from priortrack.flows.sweep_files import with_file
 from priortrack.tasks.user_code import UserCode
 from priortrack.tasks.versions import STAGE_VERSIONS
@@ -58,6 +59,19 @@ def test_a_folder_that_a_setting_names_is_part_of_the_key(dataset, where, tmp_pa
         evaluate(dataset, "toy_trackers:Drifter", dry_run=True, **given)["plan"]["track"]["to_run"]
         == 3
     )
+
+
+def test_prefect_is_shown_no_credential_yet_each_has_its_own_track(dataset, where, server):
+    grid = {"api_key": "hunter1,hunter2", "source": ["s3://me:hunter3@lab/a"]}
+    result = sweep(dataset, "toy_trackers:Tunable", grid=grid, sequences="s0", **where)
+    assert computed(result)["track"] == 2
+    newest = {"sort": "START_TIME_DESC", "limit": 1}
+    for shown in (
+        httpx.post(f"{server}/flow_runs/filter", json=newest).text,
+        httpx.get(f"{server}/artifacts/ranking/latest").text,
+    ):
+        assert "s3://***@lab/a" in shown
+        assert "hunter" not in shown
 
 
 def test_a_failed_run_leaves_no_earlier_result_file(dataset, where, tmp_path):

@@ -134,8 +134,9 @@ def test_the_page_fits_its_window(page, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_no_credential_reaches_a_record_a_page_or_a_table(swept, exported):
+def test_no_credential_reaches_a_manifest_a_record_a_page_or_a_table(swept, exported):
     texts = [
+        *swept[0].glob("entries/*/*"),
         *swept[0].glob("data/experiment/*/*"),
         *swept[0].glob("reports/*"),
         *exported.glob("tables/*"),

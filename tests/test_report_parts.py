@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import permutation_test
 
+from priortrack.redaction import Redactor
 from priortrack.report.charts import Axis
 from priortrack.report.courses import MOST_POINTS, course_of, failure_picture
-from priortrack.report.redaction import Redactor
 from priortrack.report.sheet_files import to_csv
 from priortrack.report.sheets import Sheet
 from priortrack.summary import paired_difference
@@ -84,6 +84,12 @@ def test_only_credentials_are_masked():
     redact = Redactor([settings])
     assert redact(settings) == {**settings, "hf_token": "***", "password": "***"}
     assert redact("no abc123 at s3://me:pw@lab/x?sig=1&b=2") == "no *** at s3://***@lab/x?***"
+
+
+def test_a_credential_inside_a_setting_is_masked_in_the_text_that_gave_it():
+    redact = Redactor({"servers": [{"Authorization": "Bearer abc", "host": "lab1"}]})
+    text = 'servers=[{"Authorization": "Bearer abc", "host": "lab1"}]'
+    assert redact(text) == text.replace("Bearer abc", "***")
 
 
 def test_a_setting_named_like_a_column_keeps_its_own():
