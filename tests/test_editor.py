@@ -14,7 +14,7 @@ from priortrack import InputError
 from priortrack.editor import Editor
 from priortrack.errors import WorkError
 from priortrack.rows import BOX, COLUMNS, CONFIDENCE, LOST
-from priortrack.saved_work import SavedWork
+from priortrack.saved_work import UNDOS_KEPT_TRACKED, SavedWork
 from priortrack.sources import open_seekable
 from priortrack.stretches import Leg, stitch
 from priortrack.trackers.base import Result
@@ -181,6 +181,33 @@ def test_another_tracker_keeps_the_boxes_and_tracks_again(video, tmp_path):
             if not editor.targets:
                 editor.add_target(3, (3, 1, 9, 9))
             assert (len(boxes(editor)), len(editor.seen)) == (1, n_tracked)
+
+
+def test_the_file_keeps_only_the_rows_that_recent_steps_need(video, tmp_path):
+    def n_rows():
+        query = "SELECT total(length(rows)) FROM legs"
+        return editor.work._db.execute(query).fetchone()[0] / (8 * len(COLUMNS))
+
+    with editing(video, tmp_path / "work") as editor:
+        editor.add_target(0, (0, 1, 9, 9))
+        whole, sizes = boxes(editor), []
+        n_edits = UNDOS_KEPT_TRACKED + 3
+        for y in range(2, 2 + n_edits):
+            editor.set_box(0, 10, (10, y, 9, 9))
+            boxes(editor)
+            sizes.append(n_rows())
+        assert sizes[-3:] == [10 + 40 * (UNDOS_KEPT_TRACKED + 1)] * 3  # The first leg is cut at 10.
+
+        editor.seen.clear()
+        for _ in range(UNDOS_KEPT_TRACKED):
+            editor.undo()
+            boxes(editor)
+        assert editor.seen == []
+        for _ in range(n_edits - UNDOS_KEPT_TRACKED):
+            editor.undo()
+        assert boxes(editor) == whole
+    with editing(video, tmp_path / "work") as editor:
+        assert (boxes(editor), editor.seen) == (whole, [])
 
 
 def test_a_trackers_failure_is_told_and_keeps_the_rows(video, tmp_path):

@@ -16,7 +16,7 @@ from priortrack.overlay import overlay_writer
 from priortrack.saved_work import SavedWork
 from priortrack.snapshot import Snapshot
 from priortrack.sources import Frame, SeekableSource
-from priortrack.stretches import Drawn, Leg, legs_of, stitch
+from priortrack.stretches import Drawn, Leg, legs_of, longest_legs, stitch
 from priortrack.trackers.base import Tracker
 
 _SAVE_EVERY = 1.0  # seconds
@@ -185,15 +185,14 @@ class Editor:
 
     def _load(self) -> None:
         self.targets, self._stitched_counts = self.work.targets(), None
-        lengths: dict[Leg, int] = {}
-        for drawn in self.targets:
-            for leg, length in legs_of(drawn, self.n_frames).items():
-                lengths[leg] = max(length, lengths.get(leg, 0))  # Two targets may share a box.
-        self._legs = {
-            leg: self._legs.get(leg) or LegProgress(leg, self.work.read_leg(leg)) for leg in lengths
-        }
-        for leg, length in lengths.items():
-            self._legs[leg].resize(length)
+        legs = {}
+        for leg, length in longest_legs(self.targets, self.n_frames).items():
+            progress = self._legs.get(leg)  # Its tracker can go on, unless the file has cut it.
+            if not progress or progress.n_saved != self.work.leg_length(leg):
+                progress = LegProgress(leg, self.work.read_leg(leg))
+            progress.resize(length)
+            legs[leg] = progress
+        self._legs = legs
 
     def _track(self) -> None:
         frames = track_legs(self.source, self._legs.values(), self._make_tracker)

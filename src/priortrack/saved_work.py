@@ -15,9 +15,11 @@ from priortrack.errors import InputError
 from priortrack.files import naming
 from priortrack.rows import COLUMNS
 from priortrack.sources import SeekableSource
-from priortrack.stretches import Drawn, Leg
+from priortrack.stretches import Drawn, Leg, longest_legs
 
 FORMAT_VERSION = 1
+UNDOS_KEPT_TRACKED = 10
+_ROW_BYTES = 8 * len(COLUMNS)
 _APPLICATION_ID = int.from_bytes(b"ptrk")
 _SAMPLE_BYTES = 1 << 20
 _SCHEMA = f"""
@@ -42,7 +44,7 @@ class SavedWork:
     def __init__(self, source: SeekableSource, tracker: str, path: Path | None = None) -> None:
         video = _fingerprint(source)
         self.path = path or platformdirs.user_data_path("priortrack") / "work" / f"{video}.sqlite"
-        self._tracker = tracker
+        self._source, self._tracker = source, tracker
         with naming(self.path, "write"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.open("ab").close()
@@ -57,17 +59,19 @@ class SavedWork:
         self._db.close()
 
     def targets(self) -> list[Drawn]:
-        query = "SELECT targets FROM history WHERE position = ?"
-        (text,) = self._db.execute(query, [self.position]).fetchone()
-        return [{frame: tuple(box) for frame, box in drawn} for drawn in json.loads(text)]
+        return self._targets_at(self.position)
 
     def record(self, targets: Sequence[Drawn]) -> None:
-        """A new step in the history, in place of any that were undone."""
+        """A new step in the history, in place of any that were undone.
+
+        Tracked rows go unless this tracker needs them for that step, or for a recent one.
+        """
         text = json.dumps([sorted(drawn.items()) for drawn in targets])
         with self._db:
             self._db.execute("DELETE FROM history WHERE position > ?", [self.position])
             self._db.execute("INSERT INTO history VALUES (?, ?)", [self.position + 1, text])
             self._db.execute("UPDATE work SET position = position + 1")
+            self._prune_legs(self.position + 1)
         self.position = self.last_position = self.position + 1
 
     def move(self, steps: int) -> None:
@@ -83,6 +87,10 @@ class SavedWork:
         )
         return np.frombuffer(b"".join(part for (part,) in parts), "<f8").reshape(-1, len(COLUMNS))
 
+    def leg_length(self, leg: Leg) -> int:
+        query = "SELECT total(length(rows)) FROM legs WHERE leg = ?"
+        return int(self._value(query, self._key(leg))) // _ROW_BYTES
+
     def extend_legs(self, parts: Sequence[tuple[Leg, int, np.ndarray]]) -> None:
         """Each part is a leg, how many of its rows are saved already, and the next ones."""
         with self._db:
@@ -93,6 +101,25 @@ class SavedWork:
                     for leg, first, rows in parts
                 ],
             )
+
+    def _targets_at(self, position: int) -> list[Drawn]:
+        text = self._value("SELECT targets FROM history WHERE position = ?", position)
+        return [{frame: tuple(box) for frame, box in drawn} for drawn in json.loads(text)]
+
+    def _prune_legs(self, position: int) -> None:
+        """A leg that a later box has cut short loses its tail."""
+        recent = range(max(position - UNDOS_KEPT_TRACKED, 0), position + 1)
+        targets = (drawn for step in recent for drawn in self._targets_at(step))
+        lengths = longest_legs(targets, self._source.count())
+        needed = {self._key(leg): length for leg, length in lengths.items()}
+        parts = self._db.execute("SELECT rowid, leg, first, length(rows) FROM legs").fetchall()
+        for part, key, first, size in parts:
+            kept = (needed.get(key, 0) - first) * _ROW_BYTES
+            if kept <= 0:
+                self._db.execute("DELETE FROM legs WHERE rowid = ?", [part])
+            elif kept < size:
+                cut = "UPDATE legs SET rows = substr(rows, 1, ?) WHERE rowid = ?"
+                self._db.execute(cut, [kept, part])
 
     def _key(self, leg: Leg) -> str:
         return hashlib.sha256(json.dumps([self._tracker, astuple(leg)]).encode()).hexdigest()[:32]
@@ -129,8 +156,8 @@ class SavedWork:
                 f"{self.path} is work on another video than {name}: give another --work"
             )
 
-    def _value(self, query: str) -> Any:
-        return self._db.execute(query).fetchone()[0]
+    def _value(self, query: str, *parameters: object) -> Any:
+        return self._db.execute(query, parameters).fetchone()[0]
 
 
 def _fingerprint(source: SeekableSource) -> str:

@@ -6,7 +6,7 @@ after it. So a track depends on the boxes alone, and not on the order in which t
 """
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +38,15 @@ def legs_of(drawn: Drawn, n_frames: int) -> dict[Leg, int]:
             if frame in drawn and after - before > 1:
                 legs[Leg(frame, drawn[frame], step)] = after - before
     return legs
+
+
+def longest_legs(targets: Iterable[Drawn], n_frames: int) -> dict[Leg, int]:
+    """Targets that share a box share its legs, each as long as any of them needs it."""
+    lengths: dict[Leg, int] = {}
+    for drawn in targets:
+        for leg, length in legs_of(drawn, n_frames).items():
+            lengths[leg] = max(length, lengths.get(leg, 0))
+    return lengths
 
 
 def stitch(drawn: Drawn, n_frames: int, tracked: Callable[[Leg], np.ndarray]) -> np.ndarray:
