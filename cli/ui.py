@@ -32,22 +32,20 @@ def ui(video: str, port: int, work: Path | None, seed: int, **choices: Any) -> N
 
     from priortrack.cli.page.server import serve
     from priortrack.editor import Editor
+    from priortrack.identity.trackers import tracker_key
     from priortrack.saved_work import SavedWork
     from priortrack.sources import open_seekable
-    from priortrack.storage.entries import digest
-    from priortrack.tasks.tracker_identity import TrackerIdentities
 
     source = open_seekable(video, threaded=True)
     spec, prior = choose_tracker(**choices)
     spec.create(seed, prior)  # A bad setting is refused here, not in the page.
-    tracker = digest(TrackerIdentities([spec]).of(spec, seed, prior.fingerprint if prior else None))
 
     def announce(address: str) -> None:
         click.echo(address)
         click.echo(f"open that address; Ctrl-C ends it; work is saved in {saved.path}", err=True)
 
     with (
-        contextlib.closing(SavedWork(source, tracker, work)) as saved,
+        contextlib.closing(SavedWork(source, tracker_key(spec, seed, prior), work)) as saved,
         contextlib.closing(Editor(source, lambda: spec.create(seed, prior), saved)) as editor,
     ):
         serve(editor, port, announce)

@@ -1,7 +1,6 @@
 """What identifies a stage's result, and the manifest that vouches for it."""
 
 import dataclasses
-import hashlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from priortrack.errors import WorkError
+from priortrack.identity.hashes import digest
 from priortrack.redaction import Redactor
 
 # For each file of an entry, by its path inside the entry: its size and its SHA-256.
@@ -22,12 +22,6 @@ class DamagedEntryError(WorkError):
 
     def __str__(self) -> str:
         return f"the stored {self.kind} {self.key[:12]} is damaged ({self.fault})"
-
-
-def digest(value: Any) -> str:
-    """SHA-256 of bytes, or of anything else as canonical JSON."""
-    data = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
-    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from priortrack.errors import InputError
 from priortrack.files import PathLike
+from priortrack.identity.hashes import digest
 from priortrack.prior import ARRAYS, PACKAGED, Prior, load_prior
-from priortrack.storage.entries import DamagedEntryError, Entry, Recipe, digest, seal, unseal
+from priortrack.storage.entries import DamagedEntryError, Entry, Recipe, seal, unseal
 from priortrack.storage.store import Store
 
 KIND = "prior"

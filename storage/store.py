@@ -23,7 +23,8 @@ from typing import Any
 
 from priortrack.errors import InputError
 from priortrack.files import PathLike
-from priortrack.storage.entries import DamagedEntryError, Entry, Files, Recipe, digest, seal, unseal
+from priortrack.identity.hashes import digest
+from priortrack.storage.entries import DamagedEntryError, Entry, Files, Recipe, seal, unseal
 from priortrack.storage.objects import Objects, locate
 
 FORMAT_VERSION = 1

@@ -7,10 +7,9 @@ from pathlib import Path
 from priortrack import datasets
 from priortrack.datasets.footage import Footage, VideoFrames
 from priortrack.errors import InputError
+from priortrack.identity.hashes import digest, hash_files
+from priortrack.identity.versions import installed
 from priortrack.protocols import Start, starts_of
-from priortrack.storage.entries import digest
-from priortrack.storage.hashes import hash_files
-from priortrack.tasks.versions import installed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -15,9 +15,9 @@ from distributed import Client, Future, KilledWorker, as_completed
 from distributed.client import FutureCancelledError
 
 from priortrack.errors import InputError, WorkError
+from priortrack.identity.versions import environment
 from priortrack.progress import progress_bar
 from priortrack.storage.store import Store
-from priortrack.tasks.versions import environment
 from priortrack.tasks.workers import prepare_worker
 
 _Item = TypeVar("_Item")
@@ -41,7 +41,7 @@ class Cluster:
         def inspect() -> tuple[dict[str, Any], list[str]]:  # Sent by value: it needs no priortrack.
             unseen = [name for name in names if not os.path.exists(name)]
             try:
-                from priortrack.tasks.versions import environment
+                from priortrack.identity.versions import environment
             except ImportError:
                 return {"priortrack": "not installed"}, unseen
             return environment(), unseen

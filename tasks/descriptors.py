@@ -15,12 +15,13 @@ import numpy as np
 from priortrack.batches import BLOCK_ROWS
 from priortrack.errors import InputError
 from priortrack.files import read_bytes
+from priortrack.identity.hashes import digest
 from priortrack.images import decode_image
 from priortrack.photos import Region
 from priortrack.sampling import draw_counts
 from priortrack.sift import dense_sift
 from priortrack.storage.arrays import encode_rows
-from priortrack.storage.entries import Entry, Files, digest
+from priortrack.storage.entries import Entry, Files
 from priortrack.storage.store import Store
 from priortrack.tasks.cluster import Cluster
 from priortrack.tasks.prior_recipes import PriorRecipes

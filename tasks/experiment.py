@@ -9,15 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from priortrack.storage.entries import Entry, Recipe, digest
+from priortrack.identity.hashes import digest
+from priortrack.identity.trackers import TrackerIdentities
+from priortrack.identity.versions import versions_of
+from priortrack.storage.entries import Entry, Recipe
 from priortrack.storage.store import Store
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.grid import Configuration, check_run_count
 from priortrack.tasks.runs import Run
 from priortrack.tasks.scores import Scoring
 from priortrack.tasks.tally import Tally
-from priortrack.tasks.tracker_identity import TrackerIdentities
-from priortrack.tasks.versions import versions_of
 
 
 class Unit(NamedTuple):

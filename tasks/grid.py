@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from priortrack.errors import InputError, check_integer
+from priortrack.identity.hashes import digest
 from priortrack.redaction import Redactor
 from priortrack.settings import PriorSettings, check_names
-from priortrack.storage.entries import digest
 from priortrack.trackers.registry import TrackerSpec, check_tracker, setting_names
 
 MAX_CONFIGURATIONS = 100_000

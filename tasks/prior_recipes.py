@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from priortrack.files import PathLike
+from priortrack.identity.hashes import digest, hash_files
+from priortrack.identity.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
 from priortrack.photos import Region, find_regions, read_class_map
 from priortrack.settings import DictionarySettings, PriorSettings
-from priortrack.storage.entries import Recipe, digest
-from priortrack.storage.hashes import hash_files
+from priortrack.storage.entries import Recipe
 from priortrack.tasks.config_files import config_file
-from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,18 +11,19 @@ from typing import Any
 import numpy as np
 
 from priortrack.errors import InputError
+from priortrack.identity.hashes import digest
+from priortrack.identity.versions import environment
 from priortrack.metrics import Scores
 from priortrack.report.charts import COLOURS
 from priortrack.report.courses import course_of, failure_picture
 from priortrack.report.record import Record, Row
-from priortrack.storage.entries import Recipe, digest
+from priortrack.storage.entries import Recipe
 from priortrack.storage.experiments import KIND
 from priortrack.summary import over_seeds, rank_order
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.experiment import Experiment, Unit
 from priortrack.tasks.grid import redactor_for
 from priortrack.tasks.scores import stored_boxes
-from priortrack.tasks.versions import environment
 
 _RECORD_VERSION = 2  # Raise it when the same results can give another record.
 # A record reads tracks and frames for only so many rows and sequences, however large the sweep.

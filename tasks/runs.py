@@ -12,11 +12,11 @@ import numpy as np
 from priortrack.boxes import Box
 from priortrack.datasets.footage import Footage
 from priortrack.errors import InputError, WorkError
+from priortrack.identity.user_code import UserCode
 from priortrack.prior import Prior
 from priortrack.storage.entries import Recipe
 from priortrack.storage.store import Store
 from priortrack.tasks.clips import hash_footage
-from priortrack.tasks.user_code import UserCode
 from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS
 from priortrack.trackers.external import ExternalTracker
 from priortrack.trackers.registry import TrackerSpec

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from priortrack.identity.versions import STAGE_VERSIONS
 from priortrack.storage.entries import Recipe
-from priortrack.tasks.versions import STAGE_VERSIONS
 
 
 class Tally:

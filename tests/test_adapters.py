@@ -13,6 +13,7 @@ from helpers import assert_refused, bin_path, read_frames, results_of
 import priortrack
 from priortrack.adapters.got10k import Got10kTracker
 from priortrack.annotations import write_boxes
+from priortrack.identity.versions import STAGE_VERSIONS
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,18 @@ def test_got10ks_experiment_runs_it(sequence, tmp_path):
 def test_got10k_never_reuses_the_results_of_other_settings():
     choices = [{}, {"seed": 1}, {"r": 0.5}, {"prior": "packaged-random"}, {"r": "0.5"}]
     assert len({Got10kTracker("tvp", **choice).name for choice in choices}) == 4
+
+
+def test_got10k_never_reuses_the_results_of_another_algorithm_or_model(tmp_path, monkeypatch):
+    def name():
+        return Got10kTracker("toy_trackers:Tunable", source=weights).name
+
+    (weights := tmp_path / "weights").write_text("1")
+    names = [name(), name()]
+    weights.write_text("2")
+    names.append(name())
+    monkeypatch.setitem(STAGE_VERSIONS, "track", STAGE_VERSIONS["track"] + 1)
+    assert len({*names, name()}) == 3
 
 
 def test_the_trax_client_drives_it(sequence, tmp_path):

@@ -6,8 +6,8 @@ from helpers import command, dask_cluster
 
 from priortrack import InputError
 from priortrack.flows import evaluate
+from priortrack.identity import versions
 from priortrack.storage import Store
-from priortrack.tasks import versions
 from priortrack.tasks.cluster import Cluster
 
 DRIFTER = "toy_trackers:Drifter"

@@ -10,8 +10,8 @@ from helpers import NOWHERE, computed
 from priortrack import InputError, create_tracker
 from priortrack.flows import IncompleteError, evaluate, sweep
 from priortrack.flows.sweep_files import with_file
-from priortrack.tasks.user_code import UserCode
-from priortrack.tasks.versions import STAGE_VERSIONS
+from priortrack.identity.user_code import UserCode
+from priortrack.identity.versions import STAGE_VERSIONS
 
 
 class Base:

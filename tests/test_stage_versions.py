@@ -1,6 +1,6 @@
 """A stage whose output changes must change its version, or stores would serve stale results.
 
-When this fails, raise the stage's number in tasks/versions.py, and those of the stages after it
+When this fails, raise the stage's number in identity/versions.py, and those of the stages after it
 that failed too. Then run this file with RECORD_STAGES=1, which records the outputs of new versions
 and never rewrites those of old ones.
 """
@@ -16,9 +16,9 @@ import pytest
 from priortrack import demo
 from priortrack.annotations import write_boxes
 from priortrack.flows import evaluate, learn_prior, sweep
+from priortrack.identity.versions import STAGE_VERSIONS
 from priortrack.storage import Store
 from priortrack.storage.arrays import read_array
-from priortrack.tasks.versions import STAGE_VERSIONS
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
 TRACKERS = ["fused", "tvp", "siftt", "psp", "kcf"]  # CSRT and MIL differ between processors.

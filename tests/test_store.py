@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 
 import priortrack.storage.store
 from priortrack import InputError, load_prior
-from priortrack.storage import DamagedEntryError, Store, hashes, open_prior
+from priortrack.identity import hashes
+from priortrack.identity.hashes import digest
+from priortrack.storage import DamagedEntryError, Store, open_prior
 from priortrack.storage.arrays import publish_arrays, read_array
-from priortrack.storage.entries import Recipe, digest
+from priortrack.storage.entries import Recipe
 from priortrack.storage.priors import save_prior
 
 RECIPE, VALUES = Recipe("track", {"n": 1}), np.arange(12.0).reshape(6, 2)

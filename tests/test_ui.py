@@ -24,7 +24,7 @@ from helpers import (
 )
 from playwright.sync_api import expect
 
-from priortrack.tasks.versions import STAGE_VERSIONS
+from priortrack.identity.versions import STAGE_VERSIONS
 
 expect.set_options(timeout=120_000)  # The first track may have to compile.
 NAME = "<b>x<b> & =1+1 a_b% é.mp4"

@@ -13,6 +13,7 @@ import platformdirs
 
 from priortrack.errors import InputError
 from priortrack.files import naming
+from priortrack.identity.hashes import digest
 from priortrack.rows import COLUMNS
 from priortrack.sources import SeekableSource
 from priortrack.stretches import Drawn, Leg, longest_legs
@@ -122,7 +123,7 @@ class SavedWork:
                 self._db.execute(cut, [kept, part])
 
     def _key(self, leg: Leg) -> str:
-        return hashlib.sha256(json.dumps([self._tracker, astuple(leg)]).encode()).hexdigest()[:32]
+        return digest([self._tracker, astuple(leg)])[:32]
 
     def _open(self, video: str, name: str) -> None:
         try:
@@ -162,12 +163,12 @@ class SavedWork:
 
 def _fingerprint(source: SeekableSource) -> str:
     """From sizes and a little content, so that a video may be moved or renamed."""
-    digest = hashlib.sha256()
+    hashed = hashlib.sha256()
     with naming(source.name, "read"):
-        digest.update(str([path.stat().st_size for path in source.files]).encode())
+        hashed.update(str([path.stat().st_size for path in source.files]).encode())
         for path in (source.files[0], source.files[-1]):
             with path.open("rb") as file:
-                digest.update(file.read(_SAMPLE_BYTES))
+                hashed.update(file.read(_SAMPLE_BYTES))
                 file.seek(max(path.stat().st_size - _SAMPLE_BYTES, 0))
-                digest.update(file.read())
-    return digest.hexdigest()[:24]
+                hashed.update(file.read())
+    return hashed.hexdigest()[:24]

@@ -1,6 +1,5 @@
 """A tracker for the experiments of the got10k toolkit, which must be installed."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,8 @@ from priortrack.adapters.toolkits import startable
 from priortrack.boxes import moved
 from priortrack.errors import check_choice
 from priortrack.files import PathLike
+from priortrack.identity.hashes import digest
+from priortrack.identity.trackers import tracker_key
 from priortrack.images import read_image
 from priortrack.prior import Prior, load_prior
 from priortrack.trackers.registry import DEFAULT_TRACKER, TrackerSpec
@@ -22,7 +23,7 @@ class Got10kTracker(Tracker):  # type: ignore[misc]
     """Takes `create_tracker`'s arguments.
 
     The toolkit hands on each dataset's boxes as they are, so give `origin=1` where pixels count
-    from 1, as in OTB. It reuses results by `name`, which therefore ends in a hash of the arguments.
+    from 1, as in OTB. It reuses results by `name`, so that ends in a hash of all that decides them.
     """
 
     def __init__(
@@ -36,12 +37,10 @@ class Got10kTracker(Tracker):  # type: ignore[misc]
     ) -> None:
         check_choice("origin", origin, (0, 1))
         spec = TrackerSpec.of(tracker, settings)
-        identity = [sorted(spec.settings.items()), seed, origin]
-        if spec.uses_prior:
-            prior = prior if isinstance(prior, Prior) else load_prior(prior)
-            identity.append(prior.fingerprint)
+        if not isinstance(prior, Prior):
+            prior = load_prior(prior) if spec.uses_prior else None
         self._tracker, self._origin = spec.create(seed, prior), origin
-        suffix = hashlib.sha256(repr(identity).encode()).hexdigest()[:8]
+        suffix = digest([tracker_key(spec, int(seed), prior), int(origin)])[:8]
         super().__init__(
             f"priortrack-{spec.name.replace(':', '.')}-{suffix}", is_deterministic=True
         )

@@ -1,12 +1,14 @@
-"""Content hashes of users' files, remembered for as long as a file is untouched."""
+"""Content hashes. Those of users' files are remembered for as long as a file is untouched."""
 
 import contextlib
 import hashlib
+import json
 import os
 import sqlite3
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -14,6 +16,12 @@ from priortrack.files import naming
 
 # Some file systems keep times to 2 s. A file this fresh could change again and look the same.
 _SETTLING_NS = 3_000_000_000
+
+
+def digest(value: Any) -> str:
+    """SHA-256 of bytes, or of anything else as canonical JSON."""
+    data = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()
 
 
 def hash_files(paths: Sequence[Path]) -> list[str]:

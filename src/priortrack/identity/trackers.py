@@ -1,14 +1,14 @@
-"""What decides a track besides its frames and first box, for the store's keys and the page's."""
+"""What decides a track besides its frames and first box, for the store, the page and got10k."""
 
 import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from priortrack.storage.entries import digest
-from priortrack.storage.hashes import hash_files
-from priortrack.tasks.user_code import UserCode
-from priortrack.tasks.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
+from priortrack.identity.hashes import digest, hash_files
+from priortrack.identity.user_code import UserCode
+from priortrack.identity.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
+from priortrack.prior import Prior
 from priortrack.trackers.registry import TrackerSpec
 
 
@@ -36,6 +36,10 @@ class TrackerIdentities:
             identity["code"] = self.code[spec.name].identity
             identity["files"] = [self._file_hashes.get(str(value)) for value in values]
         return identity
+
+
+def tracker_key(spec: TrackerSpec, seed: int, prior: Prior | None) -> str:
+    return digest(TrackerIdentities([spec]).of(spec, seed, prior.fingerprint if prior else None))
 
 
 def _hash_tree(root: Path) -> str:

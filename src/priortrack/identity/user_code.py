@@ -20,8 +20,8 @@ from typing import Any
 
 from priortrack.errors import InputError
 from priortrack.files import read_bytes
-from priortrack.storage.entries import digest
-from priortrack.tasks.versions import environment, installed
+from priortrack.identity.hashes import digest
+from priortrack.identity.versions import environment, installed
 from priortrack.trackers.external import import_class
 
 _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
