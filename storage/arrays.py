@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import zarr
 from numpy.typing import DTypeLike
+from scipy import sparse
 from zarr.codecs import Crc32cCodec
 from zarr.core.buffer import default_buffer_prototype
 from zarr.storage import MemoryStore
@@ -21,6 +22,7 @@ from priortrack.storage.entries import Entry, Recipe
 from priortrack.storage.store import Store
 
 _METADATA = "zarr.json"
+_CSR_ARRAYS = ("data", "indices", "indptr")
 
 
 def encode_arrays(arrays: dict[str, np.ndarray]) -> dict[str, bytes]:
@@ -62,6 +64,15 @@ def read_array(store: Store, entry: Entry, name: str, rows: slice = slice(None))
         for chunk in range(start // array.chunks[0], -(-stop // array.chunks[0])):
             fetch(f"{name}/{array.metadata.encode_chunk_key((chunk, *[0] * (array.ndim - 1)))}")
     return np.asarray(array[start:stop])
+
+
+def sparse_arrays(name: str, matrix: sparse.csr_matrix) -> dict[str, np.ndarray]:
+    return {f"{name}-{part}": getattr(matrix, part) for part in _CSR_ARRAYS}
+
+
+def read_sparse(store: Store, entry: Entry, name: str, n_columns: int) -> sparse.csr_matrix:
+    data, indices, indptr = (read_array(store, entry, f"{name}-{part}") for part in _CSR_ARRAYS)
+    return sparse.csr_matrix((data, indices, indptr), shape=(len(indptr) - 1, n_columns))
 
 
 class StoredRows:

@@ -11,7 +11,7 @@ from priortrack.batches import BLOCK_ROWS
 from priortrack.encoders import encoder_for
 from priortrack.prior import class_shares
 from priortrack.settings import PriorSettings
-from priortrack.storage.arrays import encode_arrays, read_array
+from priortrack.storage.arrays import encode_arrays, read_array, sparse_arrays
 from priortrack.storage.entries import Entry, Files
 from priortrack.storage.priors import read_prior
 from priortrack.storage.store import Store
@@ -19,7 +19,6 @@ from priortrack.tasks.cluster import Cluster
 from priortrack.tasks.prior_recipes import PriorRecipes
 
 _PART_ROWS = 8 * BLOCK_ROWS
-_CSR_ARRAYS = ("data", "indices", "indptr")
 
 
 def code_descriptors(
@@ -52,6 +51,5 @@ def _code_part(
     membership = sparse.csr_matrix(
         (np.ones(len(labels)), labels, np.arange(len(labels) + 1)), shape
     )
-    part = rows.start // _PART_ROWS
-    arrays = {f"part-{part}-{name}": getattr(codes, name) for name in _CSR_ARRAYS}
+    arrays = sparse_arrays(f"part-{rows.start // _PART_ROWS}", codes)
     return store.write_files(folder, encode_arrays(arrays)), abs(codes).T @ membership, codes.nnz

@@ -16,7 +16,7 @@ from priortrack.storage.entries import Entry, Recipe
 from priortrack.storage.store import Store
 from priortrack.tasks.clips import Clip
 from priortrack.tasks.grid import Configuration, check_run_count
-from priortrack.tasks.runs import Run
+from priortrack.tasks.runs import CODING_TRACKERS, Run
 from priortrack.tasks.scores import Scoring
 from priortrack.tasks.tally import Tally
 
@@ -153,7 +153,8 @@ class Experiment:
             return None
         prior = self.atoms[configuration.prior].fingerprint if spec.uses_prior else None
         tracker = self._identities.of(spec, unit.seed, prior)
-        return Recipe("track", {**tracker, "frames": clip.frame_hashes[frame], "box": box})
+        kept = {"keeps_codes": True} if spec.name in CODING_TRACKERS else {}
+        return Recipe("track", {**tracker, **kept, "frames": clip.frame_hashes[frame], "box": box})
 
     def score_recipe(self, unit: Unit, tracks: list[Track]) -> Recipe:
         # A user's tracker need not repeat, so a score names its tracks' content too.

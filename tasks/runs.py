@@ -21,6 +21,9 @@ from priortrack.trackers.base import CORNER_COLUMNS, RESULT_COLUMNS
 from priortrack.trackers.external import ExternalTracker
 from priortrack.trackers.registry import TrackerSpec
 
+# Their `target_codes` are kept with their tracks. Those of `siftt` are only descriptors.
+CODING_TRACKERS = ("tvp",)
+
 _warm: set[str] = set()
 
 
@@ -45,18 +48,21 @@ def track_run(store: Store, run: Run) -> InputError | WorkError | None:
         return None
     prior = _read_prior(store, *run.atoms) if run.atoms else None
     try:
-        table, info = _track(run, prior)
+        arrays, info = _track(run, prior)
     except (InputError, WorkError) as error:
         return type(error)(str(error))  # Without its cause, which may not survive pickling.
     except Exception as error:
         return WorkError.caused_by(error)
-    publish_arrays(store, run.recipe, {"track": table}, info)
+    publish_arrays(store, run.recipe, arrays, info)
     return None
 
 
-def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
-    """The rows, and facts about them. The CPU time has `init` in it, and no decoding."""
+def _track(run: Run, prior: Prior | None) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """The arrays, and facts about them. The CPU time is that of `init` and `update` alone."""
+    from scipy import sparse
+
     from priortrack.sources import Frame
+    from priortrack.storage.arrays import sparse_arrays
     from priortrack.tracking import follow
 
     if run.code:
@@ -64,7 +70,7 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
     tracker, table, seconds, decoded_at = run.spec.create(run.seed, prior), [], 0.0, 0.0
     if isinstance(tracker, ExternalTracker):
         tracker.shares_frames = False
-    footage, targets = run.footage, [(tracker, run.box)]
+    footage, targets, codes = run.footage, [(tracker, run.box)], []
 
     def frames() -> Iterator[Frame]:
         nonlocal decoded_at
@@ -81,12 +87,18 @@ def _track(run: Run, prior: Prior | None) -> tuple[np.ndarray, dict[str, Any]]:
             seconds += time.process_time() - decoded_at
             table.append(result.as_row())
             frame_size = frame.image.shape[1::-1]
+            if run.spec.name in CODING_TRACKERS:
+                codes.append(tracker.target_codes(frame.image))  # type: ignore[attr-defined]
     except InputError as error:
         raise InputError(f"in the run from {footage[:1].files[0]}: {error}") from None
     if hash_footage(footage, [0])[0] != run.recipe.inputs["frames"]:
         raise InputError(f"{footage.place} changed, or holds other frames on a worker: run again")
+    arrays = {"track": np.array(table, float)}
     info = {"columns": RESULT_COLUMNS + CORNER_COLUMNS, "n_frames": len(table)}
-    return np.array(table, float), {**info, "frame_size": frame_size, "cpu_seconds": seconds}
+    if codes:
+        arrays |= sparse_arrays("codes", sparse.vstack(codes, "csr"))
+        info["codes_shape"] = codes[0].shape
+    return arrays, {**info, "frame_size": frame_size, "cpu_seconds": seconds}
 
 
 @functools.lru_cache(maxsize=4)

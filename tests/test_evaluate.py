@@ -6,11 +6,19 @@ import socket
 import cv2
 import numpy as np
 import pytest
-from helpers import NOWHERE, assert_refused, computed, figures, make_dataset
+from helpers import (
+    NOWHERE,
+    assert_refused,
+    computed,
+    figures,
+    make_dataset,
+    python_loop,
+    read_frames,
+)
 
 import priortrack
 from priortrack.flows import IncompleteError, evaluate
-from priortrack.storage import Store
+from priortrack.storage import Store, open_tracks
 
 DRIFTER = "toy_trackers:Drifter"
 
@@ -38,6 +46,24 @@ def test_a_track_is_the_python_loops_and_so_are_its_scores(cli, clip, where, tmp
     row = result["trackers"]["tvp"]
     assert (row["auc"], row["auc_seed_sd"]) == pytest.approx((np.mean(aucs), np.std(aucs, ddof=1)))
     assert (row["n_frames"], row["timed_on"]) == (12, [socket.gethostname()])
+
+
+def test_tvps_track_has_the_targets_codes_and_they_move_no_box(dataset, where):
+    quick = {"n_particles": 10, "n_samples": 6, "retrain_every": 2}
+    result = evaluate(dataset, ["tvp", "siftt"], settings=quick, sequences="s1", **where)
+    tracks = {track.label: track for track in open_tracks(result["experiment"], where["store"])}
+    rows, codes = tracks["tvp"].rows(), tracks["tvp"].codes()
+
+    (sequence,) = priortrack.read_dataset(dataset, "s1")
+    frames, box = read_frames(sequence.frames), sequence.truth[0]
+    assert rows[:, :6].tolist() == python_loop(frames, box, "tvp", **quick)
+    tracker = priortrack.create_tracker("tvp", **quick)
+    for number, (frame, stored) in enumerate(zip(frames, codes, strict=True)):
+        tracker.update(frame) if number else tracker.init(frame, box)
+        assert stored.nnz
+        np.testing.assert_array_equal(stored.toarray(), tracker.target_codes(frame).toarray())
+    with pytest.raises(priortrack.InputError, match="siftt have no codes"):
+        tracks["siftt"].codes()
 
 
 @pytest.mark.parametrize(("protocol", "n_runs"), [("ope", 1), ("sre", 12), ("tre", 20)])

@@ -18,7 +18,7 @@ from priortrack.annotations import write_boxes
 from priortrack.flows import evaluate, learn_prior, sweep
 from priortrack.identity.versions import STAGE_VERSIONS
 from priortrack.storage import Store
-from priortrack.storage.arrays import read_array
+from priortrack.storage.arrays import read_array, read_sparse
 
 RECORD = Path(__file__).with_name("stage_outputs.json")
 TRACKERS = ["fused", "tvp", "siftt", "psp", "kcf"]  # CSRT and MIL differ between processors.
@@ -60,6 +60,9 @@ def outputs(photos, where, folder):
         )
     )
     yield "track", [read_array(store, entry, "track") for entry in tracks]
+    coded = [entry for entry in tracks if entry.inputs["tracker"] == "tvp"]
+    codes = [read_sparse(store, e, "codes", e.info["codes_shape"][1]).toarray() for e in coded]
+    yield "track codes", [np.linalg.norm(one, axis=1) for one in codes]
 
     rows = [
         evaluate(folder, "toy_trackers:Drifter", protocol=p, **where)["trackers"]
@@ -74,10 +77,10 @@ def outputs(photos, where, folder):
 def test_each_version_gives_its_recorded_output(photos, where, tmp_path):
     (folder := tmp_path / "clip").mkdir()
     found = {
-        f"{kind} {STAGE_VERSIONS[kind]}": sketch(values)
+        f"{kind} {STAGE_VERSIONS[kind.split()[0]]}": sketch(values)
         for kind, values in outputs(photos, where, folder)
     }
-    assert len(found) == len(STAGE_VERSIONS)
+    assert {name.split()[0] for name in found} == set(STAGE_VERSIONS)
     recorded = json.loads(RECORD.read_text())
     if os.environ.get("RECORD_STAGES"):
         recorded = found | recorded
