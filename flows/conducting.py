@@ -4,11 +4,10 @@ import functools
 import itertools
 import logging
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from priortrack.errors import InputError, WorkError
-from priortrack.files import folder_name
+from priortrack.files import folder_name, full_path
 from priortrack.flows.command_line import command_line
 from priortrack.flows.failures import IncompleteError, list_failures
 from priortrack.flows.learning import PriorStages
@@ -48,12 +47,13 @@ class Conductor:
         configurations: list[Configuration],
         photos: Photos | None = None,
     ) -> None:
-        self._dataset = Path(parameters["dataset"]).expanduser().absolute()
+        self._dataset = full_path(parameters["dataset"])
         self._protocol = check_protocol(parameters["protocol"])
         seeds, names = read_seeds(parameters["seeds"]), names_in(parameters["sequences"])
         clips, self._unreadable = read_clips(self._dataset, names, self._protocol)
-        self._photos, self._results = photos, parameters["results"]
-        if self._results and Path(self._results).is_file():
+        self._photos = photos
+        self._results = full_path(parameters["results"]) if parameters["results"] else None
+        if self._results and self._results.is_file():
             raise InputError(f"{self._results} is a file: give --results a folder")
         self._report = check_report_path(parameters["report"]) if parameters["report"] else None
         self._command = command_line(flow, parameters)
@@ -103,7 +103,7 @@ class Conductor:
             if not self._heading()["failures"] and not all(row["complete"] for row in rows):
                 raise WorkError("results left the store while this ran: run again")
             if self._results:
-                write_tracks(self.experiment, self._protocol, Path(self._results))
+                write_tracks(self.experiment, self._protocol, self._results)
             return {**self._heading(), **present(rows), **self._leave_report(rows, chosen_on)}
 
         paths = [clip.footage[:1].files[0] for clip in self.experiment.clips]

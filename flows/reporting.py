@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from priortrack.errors import InputError
-from priortrack.files import PathLike, check_suffix, write_bytes
+from priortrack.files import PathLike, check_suffix, full_path, write_bytes
 from priortrack.report.record import Record
 from priortrack.storage import experiments
 from priortrack.storage.objects import StoreError
@@ -29,7 +29,7 @@ def report(
     """
     record = experiments.open_record(Store.existing(store), experiment)
     path = check_report_path(out or f"report-{record.name}.html")
-    folder = Path(export).expanduser().absolute() if export else None
+    folder = full_path(export) if export else None
     if folder and folder.is_file():
         raise InputError(f"{export} is a file: give --export a folder")
     write_bytes(path, _render(record))
@@ -41,7 +41,7 @@ def report(
 
 
 def check_report_path(given: PathLike) -> Path:
-    path = Path(given).expanduser().absolute()
+    path = full_path(given)
     check_suffix(path, "report", (".html", ".htm"))
     if path.is_dir():
         raise InputError(f"{given} is a folder: give the report a file's name")

@@ -3,9 +3,9 @@
 import contextlib
 import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
+from priortrack.files import full_path
 from priortrack.flows.services import check_cluster
 from priortrack.loopback import listen
 from priortrack.photos import find_regions
@@ -18,7 +18,7 @@ def serving(
     port: int, images: Sequence[str], store: str | None, scheduler: str | None, workers: int | None
 ) -> Iterator[tuple[str, list[Child]]]:
     """Gives the API's URL and the processes, once runs can be scheduled."""
-    roots = [Path(root).expanduser().absolute() for root in images]
+    roots = [full_path(root) for root in images]
     # A mistake shows now, and not in the first run.
     if roots:
         find_regions(roots)

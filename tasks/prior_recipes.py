@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from priortrack.files import PathLike
+from priortrack.files import PathLike, full_path
 from priortrack.identity.hashes import digest, hash_files
 from priortrack.identity.versions import NUMERIC_LIBRARIES, OPENCV, versions_of
 from priortrack.photos import Region, find_regions, read_class_map
@@ -25,7 +25,7 @@ class Photos:
     @classmethod
     def find(cls, images: PathLike | Sequence[PathLike], classes: PathLike | None) -> "Photos":
         given = images if isinstance(images, Sequence) and not isinstance(images, str) else [images]
-        roots = [Path(root).expanduser().absolute() for root in given]
+        roots = [full_path(root) for root in given]
         regions = find_regions(
             roots, read_class_map(config_file("classes", classes)) if classes else None
         )

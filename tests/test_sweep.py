@@ -113,6 +113,14 @@ def test_a_file_says_the_same_as_flags(cli, dataset, where, tmp_path):
     assert len(narrowed["ranking"]) == 2
 
 
+def test_a_flows_paths_may_start_at_home(dataset, where, tmp_path, monkeypatch):
+    monkeypatch.chdir(dataset)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "sweep.toml").write_text("[grid]\nstep = [1]\n")
+    sweep("~/dataset/s0", DRIFTER, config="~/sweep.toml", results="~/out", **where)
+    assert [path.name for path in tmp_path.glob("out/*/*")] == ["s0.txt"]
+
+
 @pytest.mark.parametrize("name", [path.stem for path in (ROOT / "configs/sweeps").glob("*.toml")])
 def test_the_shipped_sweeps_can_be_planned(cli, dataset, photos, name):
     images = ["--images", photos] if name == "dictionaries" else []

@@ -30,6 +30,11 @@ def naming(path: PathLike, action: str) -> Iterator[None]:
         raise InputError(f"cannot {action} {path}: {reason}; check the path") from None
 
 
+def full_path(path: PathLike) -> Path:
+    """Absolute, and with ~ expanded, for no shell does that to a flow's parameters."""
+    return Path(os.path.expanduser(path)).absolute()
+
+
 def list_folder(folder: Path) -> list[Path]:
     """What a folder holds in natural order (2 before 10), without hidden files."""
     return [folder / name for name in natural_order(visible_names(folder))]
