@@ -71,6 +71,10 @@ def _with_paths_from(folder: Path, filed: dict[str, Any]) -> dict[str, Any]:
         """Only its look tells a path from other text, so a bare word is never one."""
         if name == "prior":
             return name_or_file(value)
+        if isinstance(value, dict):
+            return {key: setting("", inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [setting("", inner) for inner in value]
         is_path = isinstance(value, str) and (
             re.match(r"(\.\.?|~)[/\\]", value)
             or (re.search(r"\w[./\\]", value) and os.path.exists(beside(value)))

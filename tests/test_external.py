@@ -10,8 +10,10 @@ from helpers import NOWHERE, computed
 from priortrack import InputError, create_tracker
 from priortrack.flows import IncompleteError, evaluate, sweep
 from priortrack.flows.sweep_files import with_file
+from priortrack.identity.trackers import tracker_key
 from priortrack.identity.user_code import UserCode
 from priortrack.identity.versions import STAGE_VERSIONS
+from priortrack.trackers.registry import TrackerSpec
 
 
 class Base:
@@ -59,6 +61,14 @@ def test_a_folder_that_a_setting_names_is_part_of_the_key(dataset, where, tmp_pa
         evaluate(dataset, "toy_trackers:Drifter", dry_run=True, **given)["plan"]["track"]["to_run"]
         == 3
     )
+
+
+def test_a_file_that_is_named_inside_a_setting_is_part_of_the_key(tmp_path):
+    (weights := tmp_path / "weights").write_text("1")
+    spec = TrackerSpec.of("toy_trackers:Tunable", {"source": {"models": [str(weights)]}})
+    before = tracker_key(spec, 0, None)
+    weights.write_text("2")
+    assert tracker_key(spec, 0, None) != before
 
 
 def test_prefect_is_shown_no_credential_yet_each_has_its_own_track(dataset, where, server):
@@ -131,9 +141,9 @@ def test_a_sweep_files_paths_start_from_its_folder(tmp_path):
         (tmp_path / name).touch()
     (config := tmp_path / "sweep.toml").write_text(
         '[settings]\nweights = "a.pt"\nmode = "fast"\nlog = "./new"\nunit = "m/s"\n'
-        '[grid]\nother = ["a.pt", 0.5]\n'
+        '[grid]\nother = ["a.pt", 0.5, {models = ["a.pt"]}]\n'
     )
     given = with_file({"config": config, "settings": None, "grid": None}, {})
     weights, log = str(tmp_path / "a.pt"), str(tmp_path / "new")
     assert given["settings"] == {"weights": weights, "mode": "fast", "log": log, "unit": "m/s"}
-    assert given["grid"] == {"other": [weights, 0.5]}
+    assert given["grid"] == {"other": [weights, 0.5, {"models": [weights]}]}

@@ -1,7 +1,7 @@
 """What decides a track besides its frames and first box, for the store, the page and got10k."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ class TrackerIdentities:
     def __init__(self, specs: Collection[TrackerSpec]) -> None:
         users = [spec for spec in specs if not spec.is_built_in]
         self.code = {name: UserCode.of(name) for name in {spec.name for spec in users}}
-        texts = {v for spec in users for v in spec.settings.values() if isinstance(v, str)}
+        texts = {text for spec in users for text in _texts_in(spec.settings)}
         self._file_hashes = {text: _hash_tree(Path(text)) for text in texts if os.path.exists(text)}
 
     def of(self, spec: TrackerSpec, seed: int, prior_fingerprint: str | None) -> dict[str, Any]:
@@ -32,14 +32,23 @@ class TrackerIdentities:
         if spec.uses_prior:
             identity["prior"] = prior_fingerprint
         if not spec.is_built_in:
-            values = (value for _, value in sorted(spec.settings.items()))
             identity["code"] = self.code[spec.name].identity
-            identity["files"] = [self._file_hashes.get(str(value)) for value in values]
+            identity["files"] = [
+                self._file_hashes.get(text) for text in sorted(_texts_in(spec.settings))
+            ]
         return identity
 
 
 def tracker_key(spec: TrackerSpec, seed: int, prior: Prior | None) -> str:
     return digest(TrackerIdentities([spec]).of(spec, seed, prior.fingerprint if prior else None))
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
 
 
 def _hash_tree(root: Path) -> str:
