@@ -8,6 +8,7 @@ from priortrack.cli import options, output
 from priortrack.errors import WorkError
 
 _CENTURY_IN_DAYS = 36_500
+_KINDS = ("descriptors", "dictionary", "codes", "prior", "track", "score", "experiment")
 
 
 @click.group()
@@ -21,9 +22,7 @@ def cache() -> None:
 
 
 @cache.command("list")
-@click.option(
-    "--kind", help="Only descriptors, dictionary, codes, prior, track, score or experiment."
-)
+@click.option("--kind", type=click.Choice(_KINDS, case_sensitive=False), help="Only this kind.")
 @options.together(options.store, options.as_json)
 def list_entries(kind: str | None, store: str | None, as_json: bool) -> None:
     """List the entries. With --json, also all that made each.
@@ -33,20 +32,18 @@ def list_entries(kind: str | None, store: str | None, as_json: bool) -> None:
       priortrack cache list --kind dictionary
     """
     from priortrack.storage import DamagedEntryError, Store
-    from priortrack.storage.upkeep import survey
 
     rows = []
-    for entry in survey(Store.existing(store), by_hash=False):
-        if kind is None or entry.kind == kind.lower():
-            row: dict[str, object] = {
-                "kind": entry.kind,
-                "key": entry.key if as_json else entry.key[:12],
-            }
-            if isinstance(entry, DamagedEntryError):
-                rows.append({**row, "damaged": entry.fault})
-            else:
-                made = {"bytes": entry.n_bytes, **entry.made}
-                rows.append({**row, **made, **({"inputs": entry.inputs} if as_json else {})})
+    for entry in Store.existing(store).survey(kind or ""):
+        row: dict[str, object] = {
+            "kind": entry.kind,
+            "key": entry.key if as_json else entry.key[:12],
+        }
+        if isinstance(entry, DamagedEntryError):
+            rows.append({**row, "damaged": entry.fault})
+        else:
+            made = {"bytes": entry.n_bytes, **entry.made}
+            rows.append({**row, **made, **({"inputs": entry.inputs} if as_json else {})})
     output.print_rows("entries", rows, as_json)
 
 
@@ -60,11 +57,11 @@ def verify(store: str | None) -> None:
       priortrack cache verify --store s3://lab/priortrack
     """
     from priortrack.storage import DamagedEntryError, Store
-    from priortrack.storage.upkeep import broken_names, survey
+    from priortrack.storage.upkeep import broken_names
 
     opened, n_entries = Store.existing(store), 0
     faults = [f"the prior named {name} is damaged or missing" for name in broken_names(opened)]
-    for entry in survey(opened, by_hash=True):
+    for entry in opened.survey(by_hash=True):
         n_entries += 1
         if isinstance(entry, DamagedEntryError):
             faults.append(str(entry))

@@ -45,19 +45,13 @@ def page_path(key: str) -> str:
 
 def list_experiments(store: Store) -> list[Entry]:
     """The oldest first, without any whose manifest is damaged."""
-
-    def read(key: str) -> Entry | None:
-        try:
-            return store.read_entry(KIND, key)
-        except DamagedEntryError:
-            return None
-
-    return sorted(filter(None, store.objects.map(read, _keys(store))), key=lambda e: e.time)
+    sound = (entry for entry in store.survey(KIND) if isinstance(entry, Entry))
+    return sorted(sound, key=lambda entry: entry.time)
 
 
 def open_record(store: Store, name: str | None) -> Record:
     """By the start of its key. With no name, the experiment that was run last."""
-    keys = _keys(store)
+    keys = [key for _, key in store.list_keys(KIND)]
     if not keys:
         raise InputError(
             f"the store {store.location} has no experiment: check --store, or run evaluate or sweep"
@@ -74,7 +68,3 @@ def open_record(store: Store, name: str | None) -> Record:
         return read_record(store, store.require(KIND, matches[0]))
     except DamagedEntryError as error:
         raise InputError(f"{error}: repeat its evaluate or sweep, which reuses its runs") from None
-
-
-def _keys(store: Store) -> list[str]:
-    return [key for _, key in store.list_keys(KIND)]

@@ -129,6 +129,20 @@ class Store:
             if len(parts) == 3 and parts[2].endswith(".json") and not parts[2].startswith("."):
                 yield parts[1], parts[2].removesuffix(".json")
 
+    def survey(self, kind: str = "", by_hash: bool = False) -> Iterator[Entry | DamagedEntryError]:
+        """Every entry, or what is wrong with it. Without `by_hash`, only manifests are read."""
+
+        def examine(place: tuple[str, str]) -> Entry | DamagedEntryError | None:
+            try:
+                entry = self.read_entry(*place)
+                if entry and by_hash:
+                    self.check(entry)
+            except DamagedEntryError as error:
+                return error
+            return entry
+
+        return filter(None, self.objects.map(examine, sorted(self.list_keys(kind))))
+
     def _open(self) -> str:
         """Check the format, making the store if it is new. Returns what tells it from any other."""
         marker = self.objects.get(_MARKER)

@@ -1,14 +1,13 @@
-"""Listing, verifying and cleaning a store."""
+"""Cleaning a store."""
 
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from priortrack.storage import experiments, priors
-from priortrack.storage.entries import DamagedEntryError, Entry
+from priortrack.storage.entries import DamagedEntryError
 from priortrack.storage.objects import Listed
 from priortrack.storage.store import Store
 
@@ -22,21 +21,6 @@ class Collected:
     n_entries: int = 0
     n_folders: int = 0
     n_bytes: int = 0
-
-
-def survey(store: Store, by_hash: bool) -> Iterator[Entry | DamagedEntryError]:
-    """Every entry, or what is wrong with it. Without `by_hash`, only manifests are read."""
-
-    def examine(place: tuple[str, str]) -> Entry | DamagedEntryError | None:
-        try:
-            entry = store.read_entry(*place)
-            if entry and by_hash:
-                store.check(entry)
-        except DamagedEntryError as error:
-            return error
-        return entry
-
-    return filter(None, store.objects.map(examine, sorted(store.list_keys())))
 
 
 def broken_names(store: Store) -> list[str]:
@@ -61,7 +45,7 @@ def collect_garbage(
     pages = [page for page in store.objects.list(experiments.REPORTS) if _PAGE.fullmatch(page.path)]
     kept_pages = set()
     keeps_priors, released = bool(broken_names(store)), set()
-    for entry in survey(store, by_hash=True):
+    for entry in store.survey(by_hash=True):
         is_kept = entry.kind == priors.KIND and (entry.key in named or None in named)
         if isinstance(entry, DamagedEntryError):
             keeps_priors |= is_kept  # What is left of it may still be rescued by hand.

@@ -107,7 +107,9 @@ def test_priors_are_imported_listed_and_exported(cli, store, tmp_path):
     assert cli("prior", "import", tmp_path / "theirs.npz", *where).returncode == 0
     (listed,) = json.loads(cli("prior", "list", "--json", *where).stdout)["priors"]
     assert (listed["name"], listed["atoms"]) == ("theirs", 1024)
-    assert listed["key"][:12] in cli("cache", "list", *where).stdout
+    assert listed["key"][:12] in cli("cache", "list", "--kind", "Prior", *where).stdout
+    assert cli("cache", "list", "--kind", "track", *where).stdout == "no entries\n"
+    assert_refused(cli("cache", "list", "--kind", "tracks", *where), "--kind")
     cli("prior", "export", "theirs", tmp_path / "back.npz", *where)
     back = load_prior(tmp_path / "back.npz")
     assert (back.fingerprint, back.labels, back.details) == (
