@@ -90,7 +90,7 @@ def score(
     from priortrack.datasets import read_dataset
     from priortrack.datasets.sequences import scene_name
     from priortrack.result_files import score_files
-    from priortrack.tasks.grid import names_in
+    from priortrack.tasks.lists import names_in
 
     chosen = read_dataset(dataset, names_in(sequences))
     names = list(map(scene_name, results))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from priortrack.tasks.grid import listed
+from priortrack.tasks.lists import listed
 
 # They say where work is done or files go. A config file's content is among the other parameters.
 _LEFT_OUT = ("dataset", "config", "dry_run", "report", "results", "scheduler", "store", "workers")

@@ -21,7 +21,8 @@ from priortrack.settings import PriorSettings
 from priortrack.storage.priors import choose_prior, publish_prior, recipe_of
 from priortrack.tasks.clips import read_clips
 from priortrack.tasks.experiment import Atoms, Experiment, Unit
-from priortrack.tasks.grid import Configuration, names_in, read_seeds, redactor_for
+from priortrack.tasks.grid import Configuration, redactor_for
+from priortrack.tasks.lists import names_in, read_seeds
 from priortrack.tasks.prior_recipes import Photos, PriorRecipes
 from priortrack.tasks.records import Recorder
 from priortrack.tasks.results import result_row

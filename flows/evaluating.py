@@ -5,7 +5,8 @@ from typing import Any
 
 from priortrack.flows.conducting import Conductor
 from priortrack.tables import score_table
-from priortrack.tasks.grid import expand, listed
+from priortrack.tasks.grid import expand
+from priortrack.tasks.lists import listed
 from priortrack.trackers.registry import DEFAULT_TRACKER
 
 

@@ -11,7 +11,7 @@ from priortrack.files import read_toml
 from priortrack.settings import check_names
 from priortrack.storage.priors import is_name
 from priortrack.tasks.config_files import config_file
-from priortrack.tasks.grid import listed
+from priortrack.tasks.lists import listed
 
 _TABLES = ("grid", "settings")
 _SPELLINGS = {"trackers": "tracker", "set": "settings", "seed": "seeds"}

@@ -10,7 +10,8 @@ from priortrack.flows.sweep_files import with_file
 from priortrack.summary import rank_order
 from priortrack.tables import ranking_table
 from priortrack.tasks.clips import Clip
-from priortrack.tasks.grid import expand, listed, names_in
+from priortrack.tasks.grid import expand
+from priortrack.tasks.lists import listed, names_in
 from priortrack.tasks.prior_recipes import Photos
 from priortrack.trackers.registry import DEFAULT_TRACKER
 
