@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import priortrack
 
 SCRIPT = """
@@ -33,3 +35,13 @@ def test_a_read_only_install_compiles_once_and_says_so(tmp_path):
     assert first.stdout == second.stdout == f"{package / '__init__.py'}\n"
     assert "compiling" in first.stderr
     assert second.stderr == ""
+
+
+@pytest.mark.parametrize("tracker", ["fused", "tvp"])
+def test_compiled_kernels_load_without_the_compiler(clip, tmp_path, tracker):
+    """After an upgrade of Numba, see `kernels/loading.py`."""
+    args = ["track", str(clip), "--tracker", tracker, "--out", str(tmp_path / "out.csv")]
+    code = f"import sys, priortrack.cli.main as m; assert m.run({args}) == 0; print(*sys.modules)"
+    for _ in range(2):  # The first may compile.
+        loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numba.np.arraymath", "scipy.linalg"} & set(loaded)

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from priortrack.kernels.loading import keep_on_disk
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -14,14 +16,14 @@ def kernel(function: _Function) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk."""
     # Without the runtime (`_nrt`), passing an array costs no atomic reference count.
     compiler = numba.njit(
-        cache=True,
         nogil=True,
         error_model="numpy",
         _nrt=False,
         forceinline=True,
         no_cfunc_wrapper=True,  # No kernel is passed as a value.
     )
-    return cast(_Function, compiler(function))
+    keep_on_disk(dispatcher := compiler(function))
+    return cast(_Function, dispatcher)
 
 
 class _CompileNotice(event.Listener):
