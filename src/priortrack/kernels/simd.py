@@ -123,6 +123,33 @@ def spread(typing_context: Any, scalar: Any) -> Any:
     return Vector(scalar)(scalar), emit
 
 
+@intrinsic
+def load_pairs(typing_context: Any, image: Any, rows: Any, columns: Any) -> Any:
+    """For each lane's whole row and column, the number there and the one to its right."""
+    vector = Vector(image.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(image)(context, builder, args[0])
+        whole = ir.VectorType(ir.IntType(32), LANES)
+        width = builder.trunc(builder.extract_value(array.shape, 1), whole.element)
+        places = builder.mul(
+            builder.fptosi(args[1], whole),
+            _convert(context, builder, width, types.int32, Vector(types.int32)),
+        )
+        places = builder.add(places, builder.fptosi(args[2], whole))
+        pairs = ir.VectorType(ir.IntType(2 * image.dtype.bitwidth), LANES)(ir.Undefined)
+        for lane in map(whole.element, range(LANES)):
+            pointer = builder.gep(array.data, [builder.extract_element(places, lane)])
+            pair = builder.load(builder.bitcast(pointer, pairs.type.element.as_pointer()), align=1)
+            pairs = builder.insert_element(pairs, pair, lane)
+        both = builder.bitcast(pairs, ir.VectorType(array.data.type.pointee, 2 * LANES))
+        halves = [_shuffle(builder, both, list(range(first, 2 * LANES, 2))) for first in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    is_dense = image.ndim == 2 and image.layout == "C"
+    return (types.UniTuple(vector, 2)(image, rows, columns), emit) if is_dense else None
+
+
 def _lanewise(build: Callable[..., Any], *operands: Any, reduces: bool = False) -> Any:
     """The signature and code of `build`, on operands brought to their widest vector type."""
     vectors = [operand for operand in operands if isinstance(operand, Vector)]
@@ -188,6 +215,7 @@ def _binary(build: Callable[..., Any]) -> Any:
 
 
 absolute = _unary(_llvm("fabs"))
+floor = _unary(_llvm("floor"))
 root = _unary(_llvm("sqrt"))
 total = _unary(_fold(ir.IRBuilder.fadd), reduces=True)
 largest = _unary(_fold(_maximum), reduces=True)
