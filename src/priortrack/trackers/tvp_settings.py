@@ -13,9 +13,7 @@ class SifttSettings(MotionSettings):
     warp_size: int = setting(32, choices=(32, 40, 48, 56, 64))
     n_samples: int = setting(60, 2, 500)
     retrain_every: int = setting(10, 1)
-    penalty: float = setting(0.004, 1e-6, 100)
-    sigma_size: float = setting(0.02, 0, 1)
-    sigma_aspect: float = setting(0.015, 0, 1)
+    penalty: float = setting(0.01, 1e-6, 100)
 
     # Departures from the paper.
     context: float = setting(1.3, 0.5, 4)
@@ -23,7 +21,7 @@ class SifttSettings(MotionSettings):
     wrong_size_share: float = setting(0.33, 0, 1)
     recent_positives: int = setting(50, 1, 500)
     old_positives: int = setting(40, 0, 500)
-    first_positives: int = setting(60, 0, 500)
+    first_positives: int = setting(40, 0, 500)
     negative_rounds: int = setting(2, 1, 10)
 
     PAPER: ClassVar[dict[str, Any]] = MotionSettings.PAPER | {
