@@ -1,4 +1,4 @@
-"""`fused` on clips made from the real sequences: a target that hides, speeds up or turns.
+"""`fused` on clips made from the real sequences: a target that hides, speeds up or turns, and a cut.
 
 Also how often it says `lost` while its box is on the target.
 """
@@ -58,7 +58,7 @@ def hide(frames: list, truth: np.ndarray, cover: int, back: int, random: np.rand
     overlap, lost = track(clip, np.vstack([truth[: gone.stop], later + np.append(shift, [0, 0])]))
     noticed, found = lost[N_SHOWN : N_SHOWN + 3].any(), (~lost & (overlap > 0.4))[gone.stop :].any()
     was_held = overlap[N_SHOWN - 1] > 0.4 and not lost[N_SHOWN - 1]
-    return was_held, noticed, found, noticed and found
+    return was_held, noticed, found, noticed and found, lost[N_SHOWN + 3 : gone.stop].mean()
 
 
 def pasted(frame: np.ndarray, box: np.ndarray, side: int, path: np.ndarray, angles: np.ndarray):
@@ -75,19 +75,28 @@ def pasted(frame: np.ndarray, box: np.ndarray, side: int, path: np.ndarray, angl
     return overlap[-5:].min() > 0.5
 
 
+def cut_to(others: list[np.ndarray], frames: list[np.ndarray], truth: np.ndarray) -> np.ndarray:
+    """Whether each frame after a cut to another video is called lost."""
+    clip = frames[:N_SHOWN] + [cv2.resize(other, frames[0].shape[1::-1]) for other in others]
+    return track(clip, truth[: len(clip)])[1][N_SHOWN:]
+
+
 def circle(steps: np.ndarray) -> np.ndarray:
     angles = np.cumsum(steps) / 190
     return [320, 240] + 190 * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 hidden, held, alarms, random = defaultdict(list), defaultdict(list), [], np.random.default_rng(0)
-for sequence in priortrack.read_dataset(DATA / "sequences"):
+sequences, cuts = priortrack.read_dataset(DATA / "sequences"), []
+for number, sequence in enumerate(sequences):
     frames, truth = list(sequence.footage.images()), sequence.truth
     overlap, lost = track(frames, truth)
     alarms += lost[overlap > 0.5].tolist()
     for cover, start in enumerate(np.linspace(0, len(frames) - 70, 3).astype(int)):
         for name, back in ("as it was", N_SHOWN), ("30 frames older", N_SHOWN + N_HIDDEN):
             hidden[name].append(hide(frames[start:], truth[start:], cover, back, random))
+    other = sequences[number - 2]  # The one before may be another target in the same video.
+    cuts += cut_to(list(other.footage[:N_HIDDEN].images()), frames, truth).tolist()
     speeding = circle(40 * np.minimum(np.arange(80) / 60, 1))
     held["20 px, up to 40 px a frame"].append(
         pasted(frames[0], truth[0], 20, speeding, np.zeros(80))
@@ -95,11 +104,12 @@ for sequence in priortrack.read_dataset(DATA / "sequences"):
     turning = circle(np.ones(91)), np.linspace(0, 360, 91)
     held["a full turn in 90 frames"].append(pasted(frames[0], truth[0], 60, *turning))
 
-columns, table = ("lost within 3", "found within 10", "both"), []
+columns, table = ("lost within 3", "found within 10", "both", "later hidden frames lost"), []
 for name, rows in hidden.items():
     for clips, chosen in ("all", rows), ("held until hidden", [row for row in rows if row[0]]):
         shares = dict(zip(columns, np.mean(chosen, axis=0)[1:], strict=True))
         table.append({"back elsewhere": name, "clips": f"{clips} ({len(chosen)})", **shares})
 show(table)
 show([{"motion": name, "clips": len(v), "followed to the end": sum(v)} for name, v in held.items()])
+print(f"lost on {np.mean(cuts):.1%} of the {len(cuts)} frames after a cut to another video")
 print(f"lost on {np.mean(alarms):.2%} of the {len(alarms):,} frames with an overlap over 0.5")

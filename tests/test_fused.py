@@ -9,6 +9,8 @@ from priortrack import create_tracker, demo, read_dataset
 from priortrack.images import read_image
 from priortrack.metrics import overlaps
 
+TINT = 1, 0.8, 0.6
+
 
 def photo(name, size=None):
     image = read_image(demo._shipped(name))
@@ -54,6 +56,44 @@ def test_a_hidden_target_is_lost_and_found_elsewhere(stage, place):
     assert max(r.confidence for r in results[22:50]) < 0.25 < results[19].confidence
     assert not lost[60:].any()
     assert overlap[60:].min() > 0.7
+
+
+def with_impostor(stage, shot, x, y, tint):
+    """The shot with a second face, whose colours are scaled by `tint`."""
+    (frame, box), (other, (left, top, w, h)) = shot, stage(x, y)
+    place = np.s_[int(top) : int(top + h), int(left) : int(left + w)]
+    frame = frame.copy()
+    frame[place] = np.clip(other[place] * tint, 0, 255)
+    return frame, box
+
+
+def hidden_and_back(stage):
+    return walk(stage, 120, 100, 20) + [stage(-999, 0)] * 20 + walk(stage, 600, 320, 20)
+
+
+def test_a_look_alike_that_was_there_all_along_is_not_taken_for_the_hidden_target(stage):
+    shots = [with_impostor(stage, shot, 300, 130, TINT) for shot in hidden_and_back(stage)]
+    _, overlap, lost = run(shots)
+    assert lost[20:40].all()
+    assert overlap[50:].min() > 0.7
+
+
+def test_a_look_alike_that_was_taken_gives_way_when_the_target_returns(stage):
+    shots = hidden_and_back(stage)
+    shots[25:] = [with_impostor(stage, shot, 300, 130, TINT) for shot in shots[25:]]
+    _, overlap, lost = run(shots)
+    assert not lost[39:].any()
+    assert overlap[39] == 0
+    assert overlap[-5:].min() > 0.7
+
+
+def test_a_caller_may_reuse_one_buffer_for_every_frame(stage):
+    shots = [with_impostor(stage, shot, 300, 130, TINT) for shot in hidden_and_back(stage)]
+    tracker, buffer = create_tracker("fused"), shots[0][0].copy()
+    results = [tracker.init(buffer, shots[0][1])]
+    for buffer[:], _ in shots[1:]:
+        results.append(tracker.update(buffer))
+    assert results == run(shots)[0]
 
 
 def test_without_the_search_a_far_target_stays_lost(stage):
@@ -122,18 +162,14 @@ def test_a_box_that_was_carried_off_comes_back():
 
 
 def test_a_look_alike_that_passes_close_does_not_take_the_box(stage):
-    shots = []
-    for n in range(50):
-        (frame, box), (twin, (x, y, w, h)) = stage(300 + n, 200), stage(450 - 5 * n, 240)
-        place = np.s_[int(y) : int(y + h), int(x) : int(x + w)]
-        frame[place] = twin[place]
-        shots.append((frame, box))
+    shots = [with_impostor(stage, stage(300 + n, 200), 450 - 5 * n, 240, 1) for n in range(50)]
     assert run(shots)[1].min() > 0.6
 
 
-@pytest.mark.parametrize("moment", [15, 50])
-def test_a_copy_pickled_while_following_or_searching_continues_identically(stage, moment):
-    shots = walk(stage, 120, 100, 40) + [stage(-999, 0)] * 12 + walk(stage, 600, 300, 12)
+@pytest.mark.parametrize("moment", [15, 23, 35], ids=["following", "lost", "on trial"])
+def test_a_pickled_copy_continues_identically(stage, moment):
+    shots = hidden_and_back(stage)
+    shots[25:] = [with_impostor(stage, shot, 300, 130, TINT) for shot in shots[25:]]
     tracker = create_tracker("fused")
     tracker.init(*shots[0])
     for frame, _ in shots[1:moment]:

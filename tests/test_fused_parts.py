@@ -6,9 +6,14 @@ from scipy import ndimage
 
 from priortrack.kernels import colours, spectra
 from priortrack.kernels.peaks import find_peaks
+from priortrack.kernels.warp import warp_patches
 from priortrack.trackers.affine import state_of
+from priortrack.trackers.fused.cues import Cues, Peak
 from priortrack.trackers.fused.features import cell_features
 from priortrack.trackers.fused.fourier import Fourier
+from priortrack.trackers.fused.patches import Patches
+from priortrack.trackers.fused.portraits import Portraitist
+from priortrack.trackers.fused.settings import FusedSettings
 from priortrack.trackers.fused.views import SIDE, cut_view
 
 seeds = st.integers(0, 99)
@@ -104,3 +109,36 @@ def test_a_view_is_the_frame_round_its_state(animation, zoom):
     np.testing.assert_array_equal(
         view.grey, grey[135 - SIDE // 2 :, 220 - SIDE // 2 :][:SIDE, :SIDE]
     )
+
+
+@given(seeds, st.integers(16, 50))
+def test_patches_are_scipys_bilinear_samples_even_past_the_edges(seed, n_columns):
+    random = np.random.default_rng(seed)
+    image = random.random((23, 37), np.float32)
+    maps = (random.normal(0, 1, (3, 2, 3)) * [1, 1, 20]).astype(np.float32)
+    patches = np.empty((3, 5, n_columns), np.float32)
+    warp_patches(np.pad(image, (0, 1), "edge"), maps, patches)
+    rows, columns = np.indices((5, n_columns))
+    x, y = np.einsum("nij,jvu->invu", maps, [columns, rows, np.ones_like(rows)])
+    assert patches == pytest.approx(
+        ndimage.map_coordinates(image, [y, x], order=1, mode="nearest"), abs=1e-4
+    )
+
+
+def test_the_product_of_portraits_is_their_bhattacharyya_coefficient(animation):
+    frame, state = animation[0][0], state_of(animation[1][0])
+    cues = Cues(frame, 255, state, FusedSettings())
+    portraitist, look = Portraitist(Patches(cues.target), None), cues.look(frame, 255, state)
+    snaps = [portraitist.snap(Peak(look, np.array([x, 0.0]), 1, 0, 0)) for x in (0, 9)]
+
+    def shares(snap):
+        luma, chroma = np.divmod(snap.bins.astype(int), 1024)
+        bands = np.split(luma // 2 * 1024 + chroma, 4)
+        counts = np.ravel([np.bincount(band.ravel(), minlength=8192) for band in bands])
+        energies = cell_features(snap.grey).ravel() ** 2
+        return np.append(counts / counts.sum(), energies / energies.sum()) / 2
+
+    expected = np.sqrt(shares(snaps[0]) * shares(snaps[1])).sum()
+    portraits = portraitist.portray(snaps).toarray()
+    assert 0.3 < expected < 0.9
+    assert (portraits @ portraits.T).ravel() == pytest.approx([1, expected, expected, 1], abs=1e-4)

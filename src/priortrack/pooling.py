@@ -7,6 +7,7 @@ from priortrack.kernels.pooling import pool_cells, scale_rows
 from priortrack.sift import PATCH, STEP, count_patches
 
 CELLS_PER_SIDE = (1, 2, 3)
+N_PYRAMID_CELLS = sum(count**2 for count in CELLS_PER_SIDE)
 
 
 def pyramid_membership(size: int) -> np.ndarray:

@@ -5,7 +5,7 @@ import importlib.metadata
 
 # Raise a number whenever that stage can give another result. tests/test_stage_versions.py holds
 # each to a record of its output.
-STAGE_VERSIONS = {"descriptors": 1, "dictionary": 1, "codes": 1, "track": 2, "score": 2}
+STAGE_VERSIONS = {"descriptors": 1, "dictionary": 1, "codes": 1, "track": 3, "score": 2}
 
 OPENCV = "opencv-contrib-python-headless"
 NUMERIC_LIBRARIES = ("numba", "numpy", "scipy")

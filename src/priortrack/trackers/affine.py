@@ -34,6 +34,15 @@ def sizes_apart(state: np.ndarray, other: np.ndarray) -> float:
     return math.dist(state[:2], other[:2]) / math.exp(other[SIZE])
 
 
+def visible_share(state: np.ndarray, frame_size: np.ndarray) -> float:
+    """How much of the upright box is inside the frame, or of the frame inside a larger box."""
+    share, sides = 1.0, sides_of(state).tolist()
+    for centre, side, limit in zip(state[:2].tolist(), sides, frame_size.tolist(), strict=True):
+        inside = min(centre + side / 2, limit) - max(centre - side / 2, 0)
+        share *= max(inside, 0) / min(side, limit)
+    return share
+
+
 def box_of(state: np.ndarray) -> Box:
     """The upright box with the state's centre, width and height."""
     (x, y), (w, h) = state[:2].tolist(), sides_of(state).tolist()

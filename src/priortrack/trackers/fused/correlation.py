@@ -15,7 +15,7 @@ from priortrack.kernels.colours import finish_cells
 from priortrack.kernels.products import squared_length
 from priortrack.trackers.fused.features import cell_features
 from priortrack.trackers.fused.fourier import Fourier, bell_spectrum
-from priortrack.trackers.fused.views import N_CELLS, View, centred, coverage
+from priortrack.trackers.fused.views import N_CELLS, View, centred, coverage, halved
 
 _SUPPORT = 1.1  # the filter's sides, in the target's
 _BELL = 1 / 16  # the wanted answer's spread, in target sizes
@@ -43,7 +43,7 @@ class CorrelationFilter:
     def spectrum(self, view: View, likelihood: np.ndarray) -> np.ndarray:
         """The view's features. The colour map is one of them, so the filter learns its worth."""
         (cells,) = cell_features(view.grey[None])
-        means = cv2.resize(view.colours, (N_CELLS, N_CELLS), interpolation=cv2.INTER_AREA)
+        means = halved(halved(view.colours))  # Twice as fast as in one step.
         colours = np.empty((N_CELLS, N_CELLS, 4), np.float32)
         colours[..., :3], colours[..., 3] = means, likelihood
         gains = _LUMA_GAIN / 255, _CHROMA_GAIN / 255, _CHROMA_GAIN / 255, _LIKELIHOOD_GAIN

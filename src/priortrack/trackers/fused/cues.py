@@ -44,6 +44,7 @@ class Peak:
     fit: float
     vote: float
     cost: float  # of moving there
+    thumbnail: np.ndarray | None = None  # cut when it is first wanted
     verdict: float = 0.5  # The judge's, from 0 to 1. Until it is asked, an even chance.
     first_verdict: float = 0.5  # that of the first frame's classifier
 
@@ -87,24 +88,29 @@ class Cues:
 
     def likeness(self, peak: Peak) -> float:
         """Its correlation with the last few frames. Looks change slowly, and hiding is sudden."""
-        return float((self._thumbnail(peak.look.view, peak.offset) * _unit(self._recent)).sum())
+        return float((self._thumbnail_of(peak) * _unit(self._recent)).sum())
 
     def learn(self, peak: Peak) -> None:
         look, offset = peak.look, peak.offset
         self._filter.learn(look.spectrum, offset)
         self._colours.learn(look.view, look.colour_means, offset)
-        self._recent += _THUMBNAIL_RATE * (self._thumbnail(look.view, offset) - self._recent)
+        self._recent += _THUMBNAIL_RATE * (self._thumbnail_of(peak) - self._recent)
         self._n_learned += 1
         self._usual *= 1 + max(_USUAL_RATE, 1 / self._n_learned) * (max(peak.fit, 0.1) - 1)
 
     def revert(self, peak: Peak) -> None:
         """The box had drifted, and the target is at `peak`."""
         self._filter.revert()
-        self._recent = self._thumbnail(peak.look.view, peak.offset)
+        self._recent = self._thumbnail_of(peak).copy()
         self._usual *= min(max(peak.fit, 0.5), 1)
 
     def _likelihood(self, view: View) -> np.ndarray:
         return self._colours.likelihood(view) * (self._colour_weight > 0)
+
+    def _thumbnail_of(self, peak: Peak) -> np.ndarray:
+        if peak.thumbnail is None:
+            peak.thumbnail = self._thumbnail(peak.look.view, peak.offset)
+        return peak.thumbnail
 
     def _thumbnail(self, view: View, offset: np.ndarray) -> np.ndarray:
         sides = (self.target * _THUMBNAIL_CONTEXT).astype(int).tolist()

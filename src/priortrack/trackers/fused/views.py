@@ -4,6 +4,7 @@ Every cue reads a view and not the frame, so the work does not grow with the fra
 An *offset* is a place in a view, in its pixels from its middle.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -25,7 +26,8 @@ _MOST_ZOOM, _LEAST_SIZE = 1.3, 24  # A small target gains more from room than fr
 _KEPT_ASPECT = 0.72  # A tall target is shown less tall, which leaves it more room sideways.
 _MOST_LOG_ASPECT = 1.2
 _ALIASING_PITCH = 2.2  # With samples further apart than this, each is the mean of four.
-_SPARSE_PITCH = 4.5  # Past this the four lie pixels apart, and interpolating each gains nothing.
+_SPARSE_PITCH = 3.2  # Past this the four lie pixels apart, and interpolating each gains nothing.
+_BLUR = 0.6
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class View:
     colours: np.ndarray  # (SIDE, SIDE, 3) YCrCb
     grey: np.ndarray  # (SIDE, SIDE) float32
     bins: np.ndarray  # (SIDE, SIDE) each pixel's place in a colour histogram
+
+    @functools.cached_property
+    def blurred(self) -> np.ndarray:
+        return cv2.GaussianBlur(self.grey, (3, 3), _BLUR)
 
     def shift(self, offset: np.ndarray) -> np.ndarray:
         """An offset in the frame's pixels."""
@@ -78,7 +84,7 @@ def cut_view(frame: np.ndarray, white: float, state: np.ndarray, target: np.ndar
         borderMode=cv2.BORDER_REPLICATE,
     )
     if fold > 1:
-        image = cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        image = halved(image)
     if image.ndim == 2:
         image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
     colours = cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb)
@@ -103,6 +109,10 @@ def cut_patches(
     patches = np.empty((len(maps), rows, columns), np.float32)
     warp_patches(grey, placed, patches)
     return patches
+
+
+def halved(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def centred(count: int) -> np.ndarray:
