@@ -1,4 +1,4 @@
-"""`fused` on clips made from the real sequences: a target that hides, speeds up or turns, and a cut.
+"""`fused` on clips made from the real sequences, with hiding, speed, turning and cuts.
 
 Also how often it says `lost` while its box is on the target.
 """

@@ -156,7 +156,7 @@ def test_the_size_and_angle_can_be_held(stage):
 
 def test_a_box_that_was_carried_off_comes_back():
     """The demo's cat passes slowly over the spoon, and the cues learn the cat."""
-    shots = [(frame, (264, 208, 84, 82)) for frame in demo.animate(76)[0]]
+    shots = [(frame, (270, 200, 70, 90)) for frame in demo.animate(76)[0]]
     audited, unaudited = (run(shots, audit=audit)[1][-1] for audit in (True, False))
     assert unaudited < 0.1 < 0.7 < audited
 

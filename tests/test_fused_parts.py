@@ -125,7 +125,7 @@ def test_patches_are_scipys_bilinear_samples_even_past_the_edges(seed, n_columns
     )
 
 
-def test_the_product_of_portraits_is_their_bhattacharyya_coefficient(animation):
+def test_the_likeness_of_portraits_is_their_bhattacharyya_coefficient(animation):
     frame, state = animation[0][0], state_of(animation[1][0])
     cues = Cues(frame, 255, state, FusedSettings())
     portraitist, look = Portraitist(Patches(cues.target), None), cues.look(frame, 255, state)
@@ -139,6 +139,8 @@ def test_the_product_of_portraits_is_their_bhattacharyya_coefficient(animation):
         return np.append(counts / counts.sum(), energies / energies.sum()) / 2
 
     expected = np.sqrt(shares(snaps[0]) * shares(snaps[1])).sum()
-    portraits = portraitist.portray(snaps).toarray()
+    portraits = portraitist.portray(snaps)
     assert 0.3 < expected < 0.9
-    assert (portraits @ portraits.T).ravel() == pytest.approx([1, expected, expected, 1], abs=1e-4)
+    assert portraits.likeness(portraits).ravel() == pytest.approx(
+        [1, expected, expected, 1], abs=1e-4
+    )

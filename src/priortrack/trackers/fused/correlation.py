@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from priortrack.kernels import spectra
-from priortrack.kernels.cells import CELL
+from priortrack.kernels.cells import CELL, N_CHANNELS
 from priortrack.kernels.colours import finish_cells
 from priortrack.kernels.products import squared_length
 from priortrack.trackers.fused.features import cell_features
@@ -29,7 +29,9 @@ _SLOW_SHARE, _FIRST_SHARE = 0.45, 0.03
 class CorrelationFilter:
     def __init__(self, target: np.ndarray, stiffness: float) -> None:
         across, down = (coverage(length) for length in target * _SUPPORT / CELL)
-        self._mask = np.outer(down, across)[..., None]
+        # Written out for each channel, as NumPy is slow to broadcast over so short an axis.
+        self._mask = np.outer(down, across)[..., None].repeat(N_CHANNELS, axis=2)
+        self._spill = (1 - self._mask) / _PENALTY_GROWTH
         self._whole = Fourier(N_CELLS, N_CELLS, N_CELLS)
         self._masked = Fourier(N_CELLS, len(down), len(across))
         rise = np.clip((1 - np.abs(centred(N_CELLS)) / (N_CELLS // 2 + 1)) / _TAPER, 0, 1)
@@ -53,13 +55,13 @@ class CorrelationFilter:
 
     def start(self, spectrum: np.ndarray) -> None:
         self._quick = np.zeros_like(spectrum)
-        self._first = self._slow = self._fit(spectrum, np.zeros(2), 0)
+        self._first = self._fit(spectrum, np.zeros(2), 0)
+        self._slow, self._old = self._first.copy(), self._first.copy()
         self._answering = self._quick.copy()
-        self._old = self._first
 
     def revert(self) -> None:
         """Forget what was learned lately."""
-        self._slow = self._old
+        self._slow = self._old.copy()
         self._quick = self._answering = self._masked.forward(self._old)
 
     def respond(self, spectrum: np.ndarray, as_of_old: bool = False) -> np.ndarray:
@@ -73,11 +75,11 @@ class CorrelationFilter:
     def learn(self, spectrum: np.ndarray, offset: np.ndarray) -> None:
         """From the view in which the target was found, with no second pass over the features."""
         quick = self._fit(spectrum, offset, self._stiffness)
-        self._old = self._old + _OLD_RATE * (quick - self._old)
-        self._slow = self._slow + _SLOW_RATE * (quick - self._slow)
+        spectra.blend(self._old.ravel(), 1 - _OLD_RATE, quick.ravel(), _OLD_RATE)
+        spectra.blend(self._slow.ravel(), 1 - _SLOW_RATE, quick.ravel(), _SLOW_RATE)
         blend, length = (1 - _SLOW_SHARE - _FIRST_SHARE) * quick, _length(quick)
         for older, share in ((self._slow, _SLOW_SHARE), (self._first, _FIRST_SHARE)):
-            blend += share * length / _length(older) * older
+            spectra.blend(blend.ravel(), 1.0, older.ravel(), share * length / _length(older))
         self._answering = self._masked.forward(blend)
 
     def _fit(self, spectrum: np.ndarray, offset: np.ndarray, stiffness: float) -> np.ndarray:
@@ -92,7 +94,7 @@ class CorrelationFilter:
         free = self._quick * (stiffness / (stiffness + penalty))
         spectra.fit(free, spectrum, wanted, energy * (stiffness + penalty))
         cells = self._masked.inverse(free)
-        dual = cells * ((1 - self._mask) / _PENALTY_GROWTH)
+        dual = cells * self._spill
 
         penalty *= _PENALTY_GROWTH
         free, held = (

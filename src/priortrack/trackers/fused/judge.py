@@ -23,7 +23,7 @@ from priortrack.trackers.tvp_settings import TvpSettings
 _SHIFT, _GROWTH, _TURN = 0.06, 0.07, 0.12  # the spread of the target's poses
 _RING = 0.7, 1.6  # where the background is sampled, in target sides
 _N_FIRST, _N_FIRST_VIEWS = 24, 6
-_SAMPLE_EVERY, _N_TARGETS = 3, 6  # It retrains when it has that many new samples of the target.
+_SAMPLE_EVERY, _N_TARGETS = 4, 6  # It retrains when it has that many new samples of the target.
 _N_BACKGROUND = 12
 _SLOW_RATE = 0.1
 

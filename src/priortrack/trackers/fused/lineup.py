@@ -7,10 +7,9 @@ much more alike they are than the target and its neighbours does not.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
 from priortrack.trackers.fused.cues import Peak
-from priortrack.trackers.fused.portraits import Portraitist, Snap
+from priortrack.trackers.fused.portraits import Portraitist, Portraits, Snap
 from priortrack.trackers.fused.sweep import are_apart
 
 _RESEMBLANCE_SHARE = 0.35  # A stranger that resembles the target raises the bar for every peak.
@@ -23,9 +22,8 @@ class Lineup:
         self, portraitist: Portraitist, own: Sequence[Snap], strangers: Sequence[Peak]
     ) -> None:
         self._portraitist, self._n_own = portraitist, len(own)
-        portraits = portraitist.portray([*own, *map(portraitist.snap, strangers)])
-        self._known = portraits.T.tocsr()
-        self._resemblances, _ = self._compare(portraits[len(own) :])
+        self._known = portraitist.portray([*own, *map(portraitist.snap, strangers)])
+        self._resemblances = self._compare(self._known)[0][len(own) :]
 
     def margins(self, peaks: Sequence[Peak]) -> np.ndarray:
         """How much more each is like the target than like anything else. They get verdicts too.
@@ -36,7 +34,7 @@ class Lineup:
         to_target, to_strangers = self._compare(portraits)
         states = [peak.state for peak in peaks]
         is_apart = np.array([[are_apart(state, other) for other in states] for state in states])
-        to_others = (portraits @ portraits.T).toarray() * is_apart
+        to_others = portraits.likeness(portraits) * is_apart
         bars = np.hstack(
             [_bars(to_strangers, self._resemblances), _bars(to_others, to_target) * is_apart]
         )
@@ -44,10 +42,10 @@ class Lineup:
         newness = np.median(to_others.max(axis=1) - to_strangers.max(axis=1, initial=_LEAST_BAR))
         return to_target - bars.max(axis=1, initial=_LEAST_BAR) - _NEWNESS * max(float(newness), 0)
 
-    def _compare(self, portraits: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    def _compare(self, portraits: Portraits) -> tuple[np.ndarray, np.ndarray]:
         """Each one's likeness to the nearest of the target's, and to each stranger's."""
-        products = (portraits @ self._known).toarray()
-        return products[:, : self._n_own].max(axis=1), products[:, self._n_own :]
+        likeness = portraits.likeness(self._known)
+        return likeness[:, : self._n_own].max(axis=1), likeness[:, self._n_own :]
 
 
 def _bars(likenesses: np.ndarray, resemblances: np.ndarray) -> np.ndarray:

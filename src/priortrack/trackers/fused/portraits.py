@@ -1,10 +1,10 @@
 """Descriptions that outlast a change of pose, for telling the target from all else in a scene.
 
 Half of a portrait is colours, as a histogram for each of four bands. The rest is gradients, cell by
-cell, and the prior's atoms, wherever in the box they are. It holds the square roots of shares, so
-that the product of two portraits is their Bhattacharyya coefficient.
+cell, and the prior's atoms, wherever in the box they are.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,6 +35,23 @@ class Snap:
         return Snap(self.grey[..., ::-1], self.bins[..., ::-1])
 
 
+@dataclass(frozen=True)
+class Portraits:
+    """A row for each, of the square roots of shares."""
+
+    shapes: np.ndarray
+    colours: sparse.csr_matrix
+
+    @functools.cached_property
+    def _colour_columns(self) -> sparse.csr_matrix:
+        return self.colours.T.tocsr()
+
+    def likeness(self, others: "Portraits") -> np.ndarray:
+        """The Bhattacharyya coefficient of each with each of the others: 1 for twins."""
+        by_colour = (self.colours @ others._colour_columns).toarray()
+        return (by_colour + np.einsum("ik,jk->ij", self.shapes, others.shapes)) / 2
+
+
 class Portraitist:
     def __init__(self, patches: Patches, judge: Judge | None) -> None:
         self._patches, self._judge = patches, judge
@@ -45,8 +62,8 @@ class Portraitist:
         bins = peak.look.view.bins.take(y, axis=0, mode="clip").take(x, axis=1, mode="clip")
         return Snap(self._patches.of([peak]), bins)
 
-    def portray(self, snaps: Sequence[Snap], peaks: Sequence[Peak] = ()) -> sparse.csr_matrix:
-        """A row for each. If the snaps are of `peaks`, those get their verdicts on the way."""
+    def portray(self, snaps: Sequence[Snap], peaks: Sequence[Peak] = ()) -> Portraits:
+        """If the snaps are of `peaks`, those get their verdicts on the way."""
         greys = np.concatenate([snap.grey for snap in snaps])
         gradients = _shares(cell_features(greys).reshape(len(snaps), -1) ** 2)
         if self._judge:
@@ -56,9 +73,8 @@ class Portraitist:
             shapes = gradients
 
         colours = _banded_histograms(np.array([snap.bins for snap in snaps], np.int32))
-        portraits = sparse.hstack([sparse.csr_matrix(shapes), colours], format="csr")
-        portraits.data = np.sqrt(portraits.data / 2)
-        return portraits
+        np.sqrt(colours.data, out=colours.data)
+        return Portraits(np.sqrt(shapes), colours)
 
 
 def _banded_histograms(bins: np.ndarray) -> sparse.csr_matrix:

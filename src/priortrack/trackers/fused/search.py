@@ -27,7 +27,7 @@ _NEWCOMER_DOUBT = 0.1  # A lead that is seen once needs this much more.
 _LEAST_LEAD, _LEAST_WIN, _SURE_WIN = -0.08, 0.06, 0.25  # merits
 _LEAST_FIRST_VERDICT = 0.15
 _N_BRIEF_FRAMES = 4  # A target that is back in place within these needs no trial.
-_N_TRIAL_FRAMES, _TRIAL_EVERY, _TRIAL_MARGIN = 45, 3, 0.04
+_N_TRIAL_FRAMES, _TRIAL_EVERY, _TRIAL_MARGIN = 45, 5, 0.04
 _REFIT_SHARE, _MOST_REFIT = 0.8, 0.3
 
 

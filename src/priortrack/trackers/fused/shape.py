@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from priortrack.kernels import spectra
-from priortrack.kernels.cells import CELL
+from priortrack.kernels.cells import CELL, N_CHANNELS
 from priortrack.kernels.products import squared_length
 from priortrack.trackers.affine import ASPECT
 from priortrack.trackers.fused.cues import Peak
@@ -46,7 +46,8 @@ class ShapeFilter:
         turned = np.array([[cos, -sin * squeeze], [sin / squeeze, cos]]).transpose(2, 0, 1)
         axes = np.stack([grown, turned], axis=1).reshape(-1, 2, 2) * target * _CONTEXT
         self._maps = patch_maps(axes, *self._sides)
-        self._window = np.outer(_arch(n_rows), _arch(n_columns))[..., None].astype(np.float32)
+        window = np.outer(_arch(n_rows), _arch(n_columns)).astype(np.float32)
+        self._window = window[..., None].repeat(N_CHANNELS, axis=2)
 
         transform = real_transform(_N_STEPS, _N_STEPS) * _arch(_N_STEPS) ** 2
         # What all the steps share says nothing of which is right.

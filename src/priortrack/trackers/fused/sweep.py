@@ -1,5 +1,6 @@
 """Covering more of a frame than one view does, and the best that the cheap cues see there."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,8 +20,7 @@ def places_round(
 ) -> np.ndarray:
     """States for a grid of views round `state` and in the frame, nearest first."""
     stride = sides_of(state) / target * SIDE * _STRIDE
-    grid = np.indices((2 * n_rings + 1,) * 2).reshape(2, -1).T - n_rings
-    places = state[:2] + grid[np.argsort(np.hypot(*grid.T), kind="stable")[1:]] * stride
+    places = state[:2] + _rings(n_rings) * stride
     places = places[(np.abs(places - frame_size / 2) < (frame_size + stride) / 2).all(axis=1)]
     return np.column_stack([places, np.tile(state[2:], (len(places), 1))])
 
@@ -50,6 +50,12 @@ def are_apart(state: np.ndarray, other: np.ndarray) -> bool:
 
 def is_clear_of(state: np.ndarray, other: np.ndarray) -> bool:
     return bool((np.abs(state - other)[:2] > _CLEAR_OF * sides_of(other)).any())
+
+
+@functools.cache
+def _rings(count: int) -> np.ndarray:
+    grid = np.indices((2 * count + 1,) * 2).reshape(2, -1).T - count
+    return grid[np.argsort(np.hypot(*grid.T), kind="stable")[1:]]
 
 
 def _promise(peak: Peak) -> float:

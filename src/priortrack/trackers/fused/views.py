@@ -25,8 +25,7 @@ _SPAN = 4.3  # the view's side, in target sizes
 _MOST_ZOOM, _LEAST_SIZE = 1.3, 24  # A small target gains more from room than from enlargement.
 _KEPT_ASPECT = 0.72  # A tall target is shown less tall, which leaves it more room sideways.
 _MOST_LOG_ASPECT = 1.2
-_ALIASING_PITCH = 2.2  # With samples further apart than this, each is the mean of four.
-_SPARSE_PITCH = 3.2  # Past this the four lie pixels apart, and interpolating each gains nothing.
+_ALIASING_PITCH = 3.2  # With samples further apart than this, each is the mean of four pixels.
 _BLUR = 0.6
 
 
@@ -44,7 +43,8 @@ class View:
 
     def shift(self, offset: np.ndarray) -> np.ndarray:
         """An offset in the frame's pixels."""
-        return self.steps[:, 0] * offset[0] + self.steps[:, 1] * offset[1]
+        (x, y), ((a, b), (c, d)) = offset.tolist(), self.steps.tolist()
+        return np.array([a * x + b * y, c * x + d * y])
 
     def state_at(self, offset: np.ndarray) -> np.ndarray:
         state = self.state.copy()
@@ -70,7 +70,7 @@ def cut_view(frame: np.ndarray, white: float, state: np.ndarray, target: np.ndar
     rows = _within(y, (abs(c) + abs(d)) * SIDE / 2, frame.shape[0])
 
     fold = 2 if across * down > _ALIASING_PITCH**2 else 1
-    sampling = cv2.INTER_NEAREST if across * down > _SPARSE_PITCH**2 else cv2.INTER_LINEAR
+    sampling = cv2.INTER_NEAREST if fold > 1 else cv2.INTER_LINEAR
     corner = (SIDE - 1 / fold) / 2
     placement = [
         [a / fold, b / fold, x - columns.start - 0.5 - (a + b) * corner],
@@ -127,7 +127,8 @@ def coverage(length: float) -> np.ndarray:
 
 def cell_at(offset: np.ndarray) -> tuple[int, int]:
     """Its row and column."""
-    return round(offset[1] / CELL) + N_CELLS // 2, round(offset[0] / CELL) + N_CELLS // 2
+    x, y = offset.tolist()
+    return round(y / CELL) + N_CELLS // 2, round(x / CELL) + N_CELLS // 2
 
 
 def _within(centre: float, reach: float, limit: int) -> slice:
