@@ -6,6 +6,7 @@ While the target is held this only copies a few pixels. They are described when 
 import math
 from collections import deque
 
+import cv2
 import numpy as np
 
 from priortrack.frames import eight_bit
@@ -66,4 +67,7 @@ def _scene_round(peak: Peak, frame: np.ndarray, white: float) -> tuple[np.ndarra
     right, bottom = np.maximum(state[:2] + reach, (left + 1, top + 1)).astype(int)
     state[:2] = (state[:2] - (left, top)) / step
     state[SIZE] -= math.log(step)
-    return eight_bit(frame[top:bottom:step, left:right:step], white).copy(), state
+    rows = eight_bit(frame[top:bottom:step, left:right], white)
+    # NumPy would take five times as long to pick out the columns.
+    size, flags = (-(-rows.shape[1] // step), len(rows)), cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(rows, np.diag([step, 1.0, 0])[:2], size, flags=flags), state
