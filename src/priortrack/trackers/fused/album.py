@@ -1,6 +1,6 @@
 """What the target has looked like, and what stood round it, in case it is lost.
 
-While the target is held this only copies a few pixels. They are described when someone asks.
+While the target is held this only copies pixels. They are described when someone asks.
 """
 
 import math

@@ -76,7 +76,7 @@ class Search:
         self._n_on_trial += 1
         if self._n_on_trial % _TRIAL_EVERY:
             return None
-        home = peaks_of(self._cues.look(frame, white, held), NEAR_COSTS)[0]
+        home = self._peak_near(frame, white, held)
         best, at_home = self._step(frame, white, home, self._n_views)
         self._held_merit = max(self._held_merit, at_home.merit)
         needed = max(_LEAST_WIN, self._held_merit + _TRIAL_MARGIN)
@@ -94,10 +94,7 @@ class Search:
         frame_size = np.array(frame.shape[1::-1])
         looks = [self._cues.look(frame, white, s) for s in self._next_states(frame_size, n_views)]
         fresh = [home, *best_peaks([home.look, *looks], frame_size, _N_FRESH)]
-        known = [
-            peaks_of(self._cues.look(frame, white, state), NEAR_COSTS)[0]
-            for state, _ in self._leads
-        ]
+        known = [self._peak_near(frame, white, state) for state, _ in self._leads]
         margins = self._lineup.margins(fresh + known).tolist()
         pasts = [None] * len(fresh) + [standing for _, standing in self._leads]
         leads = list(map(self._lead, fresh + known, margins, pasts))
@@ -109,6 +106,9 @@ class Search:
             if lead.merit > _LEAST_LEAD
         ]
         return best, leads[0]
+
+    def _peak_near(self, frame: np.ndarray, white: float, state: np.ndarray) -> Peak:
+        return peaks_of(self._cues.look(frame, white, state), NEAR_COSTS)[0]
 
     def _next_states(self, frame_size: np.ndarray, count: int) -> np.ndarray:
         """Going on from the last frame's."""

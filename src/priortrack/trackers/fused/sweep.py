@@ -10,7 +10,7 @@ from priortrack.trackers.fused.cues import Look, Peak, peaks_of
 from priortrack.trackers.fused.views import SIDE
 
 _STRIDE = 0.5  # between views, in their sides
-_VOTE, _WORST_VOTE, _BEST_VOTE = 1.0, -0.6, 0.1  # The light may have changed meanwhile.
+_WORST_VOTE, _BEST_VOTE = -0.6, 0.1  # The light may have changed meanwhile.
 _LEAST_VISIBLE = 0.5
 _SAME_PLACE, _CLEAR_OF = 0.5, 0.8  # in target sizes, and in its sides
 
@@ -59,4 +59,4 @@ def _rings(count: int) -> np.ndarray:
 
 
 def _promise(peak: Peak) -> float:
-    return peak.fit + _VOTE * min(max(peak.vote, _WORST_VOTE), _BEST_VOTE)
+    return peak.fit + min(max(peak.vote, _WORST_VOTE), _BEST_VOTE)
